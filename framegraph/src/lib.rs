@@ -1,0 +1,1 @@
+//! A Vulkan frame graph with culling, memory aliasing and several queues, on a borrowed ash device.

@@ -1,0 +1,1 @@
+//! GPU query pools and Tracy zones for cairn-framegraph.

@@ -1,0 +1,1 @@
+//! Reads glTF, OBJ, PLY and STL into plain scene data.

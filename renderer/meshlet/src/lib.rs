@@ -1,0 +1,1 @@
+//! Builds meshlets and a crack-free LOD hierarchy from triangles, and stores them.

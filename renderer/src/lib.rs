@@ -1,0 +1,1 @@
+//! A GPU-driven Vulkan renderer for scenes of billions of triangles.

@@ -1,0 +1,1 @@
+//! The window, camera, overlay and flags that Cairn's programs share.

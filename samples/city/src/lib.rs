@@ -1,0 +1,1 @@
+//! A generated city of a billion triangles, drawn by Cairn.

@@ -1,0 +1,1 @@
+//! An engine with its own Vulkan set-up that embeds Cairn.

@@ -1,0 +1,1 @@
+//! The cairn command: view, render, bake and benchmark models.

@@ -1,0 +1,1 @@
+//! Cairn's compiled GLSL, and the layouts that it shares with Rust.
