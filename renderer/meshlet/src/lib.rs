@@ -2,6 +2,7 @@
 
 mod error;
 mod input;
+pub mod model;
 
 pub use error::Error;
 pub use input::{BuildOptions, Triangles};
