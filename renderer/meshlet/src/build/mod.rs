@@ -1,0 +1,168 @@
+//! Builds the hierarchy: cut into meshlets, then repeatedly group them, simplify each group and cut it again.
+//!
+//! The vertices that a group shares with others stay put, so the group and its simplified form are interchangeable.
+//! Work is divided by the data alone, never by the number of threads, which makes the result reproducible.
+
+mod cluster;
+mod coverage;
+mod partition;
+mod patch;
+mod simplify;
+mod source;
+mod split;
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use self::cluster::Cluster;
+use self::patch::Patch;
+use self::source::Source;
+use crate::block::{self, NO_GROUP};
+use crate::mesh::Summary;
+use crate::{Bounds, BuildOptions, Group, Mesh, Sphere, Triangles};
+
+/// A whole mesh is not simplified below this many triangles.
+const ROOT_TRIANGLES: usize = 12;
+/// The least error, in grid steps. Above zero, so that a view of full detail wants every group.
+const LEAST_ERROR: f32 = 1e-3;
+/// Errors grow towards the root by at least this factor, which rounding in the shaders cannot undo.
+const ERROR_GROWTH: f32 = 1.002;
+
+pub(crate) fn build(triangles: &Triangles, options: &BuildOptions) -> Mesh {
+    let source = Source::new(triangles);
+    let mut clusters = source.clusters(options);
+    let owners = (0..source.point_count).map(|_| AtomicU32::new(UNUSED)).collect();
+    let mut builder = Builder { source: &source, options, owners, groups: Vec::new(), blocks: Vec::new() };
+    let (mut max_vertices, mut max_triangles) = (0, 0);
+    let (mut round, mut stalls) = (0, 0);
+    while !clusters.is_empty() {
+        for cluster in &clusters {
+            max_vertices = max_vertices.max(cluster.vertices.len() as u32);
+            max_triangles = max_triangles.max(cluster.triangles.len() as u32);
+        }
+        let groups_before = builder.groups.len();
+        // What could not be simplified is tried again with other neighbours, until that stops helping.
+        clusters = builder.add_level(partition::partition(clusters, round), stalls == 2);
+        stalls = if builder.groups.len() == groups_before { stalls + 1 } else { 0 };
+        round += 1;
+    }
+    let summary = Summary {
+        grid: source.grid,
+        attributes: source.attributes,
+        material_slots: triangles.materials.iter().max().map_or(1, |&slot| u32::from(slot) + 1),
+        source_triangles: (triangles.indices.len() / 3) as u32,
+        max_vertices,
+        max_triangles,
+    };
+    Mesh::new(summary, builder.groups, Box::new(builder.blocks))
+}
+
+const UNUSED: u32 = u32::MAX;
+const SHARED: u32 = u32::MAX - 1;
+
+struct Builder<'a> {
+    source: &'a Source<'a>,
+    options: &'a BuildOptions,
+    /// For each point, the one group of this level that uses it, or `UNUSED`, or `SHARED`.
+    owners: Vec<AtomicU32>,
+    groups: Vec<Group>,
+    blocks: Vec<Box<[u32]>>,
+}
+
+/// A group, its block and its simplified form.
+struct Finished(Group, Box<[u32]>, Vec<Cluster>);
+
+impl Builder<'_> {
+    /// Adds the groups that can be simplified, or all of them as roots if `last`. Returns the next level's meshlets.
+    fn add_level(&mut self, candidates: Vec<Vec<Cluster>>, last: bool) -> Vec<Cluster> {
+        self.mark_owners(&candidates);
+        let alone = candidates.len() == 1;
+        let outcomes: Vec<_> = (candidates.into_par_iter())
+            .map(|members| match if last { None } else { self.simplify(&members, alone) } {
+                Some((error, coarser)) => Ok(self.finish(&members, error, coarser)),
+                None if last || alone => Ok(self.finish(&members, f32::MAX, Vec::new())),
+                None => Err(members),
+            })
+            .collect();
+
+        let (mut finished, mut next) = (Vec::new(), Vec::new());
+        for outcome in outcomes {
+            match outcome {
+                Ok(group) => finished.push(group),
+                Err(members) => next.extend(members),
+            }
+        }
+        split::order(&mut finished, &|Finished(group, ..)| group.bounds.center);
+        for Finished(group, block, coarser) in finished {
+            let finer = self.groups.len() as u32;
+            next.extend(coarser.into_iter().map(|cluster| Cluster { finer, ..cluster }));
+            self.groups.push(group);
+            self.blocks.push(block);
+        }
+        next
+    }
+
+    fn mark_owners(&self, candidates: &[Vec<Cluster>]) {
+        let owners_of = |members: &[Cluster], visit: &dyn Fn(&AtomicU32)| {
+            members.iter().flat_map(|cluster| &cluster.vertices).for_each(|v| visit(&self.owners[v.point as usize]));
+        };
+        // Whichever group writes last, all others that use the point then find a stranger there.
+        let numbered = || candidates.par_iter().enumerate().map(|(index, members)| (index as u32, members));
+        numbered().for_each(|(index, members)| owners_of(members, &|owner| owner.store(index, Relaxed)));
+        numbered().for_each(|(index, members)| {
+            owners_of(members, &|owner| {
+                if owner.load(Relaxed) != index {
+                    owner.store(SHARED, Relaxed);
+                }
+            });
+        });
+    }
+
+    fn finer_groups<'a>(&'a self, members: &'a [Cluster]) -> impl Iterator<Item = Option<&'a Group>> {
+        members.iter().map(|cluster| self.groups.get(cluster.finer as usize))
+    }
+
+    /// The error and the meshlets of a group's simplified form, unless too little of it can go.
+    fn simplify(&self, members: &[Cluster], alone: bool) -> Option<(f32, Vec<Cluster>)> {
+        let count: usize = members.iter().map(|cluster| cluster.triangles.len()).sum();
+        let least = if alone { ROOT_TRIANGLES } else { 1 };
+        if count * 3 < least * 4 {
+            return None;
+        }
+        let inherited = self.finer_groups(members).flatten().map(|group| group.error).fold(0.0, f32::max);
+        let patch = Patch::join(members, self.source.faceted);
+        let locked: Vec<bool> = patch.ids.iter().map(|&id| self.owners[id as usize].load(Relaxed) == SHARED).collect();
+        let goal = simplify::Goal { least, inherited, attributes: self.source.attributes };
+        let (mut coarser, error) = simplify::simplify(&patch, &locked, &goal)?;
+        let error = error.max(coverage::restore(&patch, &mut coarser, &locked, error.max(inherited)));
+        let error = (error * error + inherited * inherited * 0.5).sqrt().max(inherited * ERROR_GROWTH).max(LEAST_ERROR);
+        Some((error, cluster::cut(&coarser, self.options)))
+    }
+
+    fn finish(&self, members: &[Cluster], error: f32, coarser: Vec<Cluster>) -> Finished {
+        let mut finer: Vec<u32> = members.iter().map(|cluster| cluster.finer).filter(|&id| id != NO_GROUP).collect();
+        finer.sort_unstable();
+        finer.dedup();
+        let own = members.iter().chain(&coarser).map(|cluster| cluster.sphere);
+        let spheres: Vec<Sphere> = finer.iter().map(|&id| self.groups[id as usize].lod_sphere).chain(own).collect();
+        let quantized: Vec<_> = members.iter().map(|cluster| cluster.quantize(self.source.attributes)).collect();
+        let block = block::pack(&quantized).into_boxed_slice();
+        let triangle_count = members.iter().map(|cluster| cluster.triangles.len() as u32).sum();
+        let errors = self.finer_groups(members).map(|group| group.map_or(0.0, |group| group.error));
+        let group = Group {
+            level: self.groups.last().map_or(0, |group| group.level + 1),
+            meshlet_count: members.len() as u32,
+            triangle_count,
+            error,
+            lod_sphere: Sphere::around(&spheres),
+            bounds: Bounds::of(members.iter().flat_map(Cluster::positions)),
+            finer_error: errors.fold(f32::MAX, f32::min),
+            edge: members.iter().map(Cluster::sum_of_longest_edges).sum::<f32>() / triangle_count as f32,
+            block_size: size_of_val(&*block) as u32,
+            finer,
+            coarser: Vec::new(),
+        };
+        Finished(group, block, coarser)
+    }
+}
