@@ -1,1 +1,83 @@
-//! A generated city of a billion triangles, drawn by Cairn.
+//! Generates a city from a seed: a few hundred meshes, placed a hundred thousand times.
+//!
+//! ```
+//! let city = city::generate(&city::Plan { blocks: 1, ..city::Plan::default() });
+//! assert!(city.model.cameras.iter().any(|camera| camera.name == "park"));
+//! ```
+
+mod cameras;
+mod dice;
+mod grid;
+mod layout;
+mod palette;
+mod pieces;
+mod shape;
+mod traffic;
+
+use cairn_meshlet::{Triangles, model::Model};
+use glam::DVec3;
+
+pub use cameras::TOUR;
+
+use crate::{
+    dice::Dice,
+    pieces::{Catalogue, Kind, furniture::SPOUT},
+};
+
+/// A city no wider than this many blocks has fewer and plainer meshes, so that it is ready at once.
+const TINY: u32 = 4;
+
+/// Which city to generate.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    /// The same seed gives the same city.
+    pub seed: u64,
+    /// Blocks from one side to the other. Ten times as many give a hundred times the instances.
+    pub blocks: u32,
+    /// Blocks across the middle of the city that have moving traffic.
+    pub traffic: u32,
+    /// How far the windows and lamps are turned up: 0 by day, 1 at night.
+    pub darkness: f32,
+}
+
+impl Default for Plan {
+    fn default() -> Self {
+        Self { seed: 1, blocks: 36, traffic: 24, darkness: 0.0 }
+    }
+}
+
+/// A generated city, in metres.
+pub struct City {
+    /// Its meshes, instances, traffic and cameras.
+    pub model: Model<Triangles>,
+    /// The instances that grass grows on.
+    pub lawns: Vec<u32>,
+    /// The instances that fur grows on.
+    pub cattle: Vec<u32>,
+    /// Where each fountain's water comes out.
+    pub spouts: Vec<DVec3>,
+}
+
+/// Generates a city on all cores. The result does not depend on how many there are.
+pub fn generate(plan: &Plan) -> City {
+    let (dice, catalogue) = (Dice::new(plan.seed), Catalogue::new(plan.blocks > TINY));
+    let mut model = Model {
+        instances: layout::place(&catalogue, dice.branch(0), plan.blocks),
+        materials: palette::materials(plan.darkness),
+        cameras: cameras::named(),
+        ..Model::default()
+    };
+    traffic::add(&mut model, &catalogue, dice.branch(1), plan.traffic.min(layout::core(plan.blocks)));
+
+    let (mut lawns, mut cattle, mut spouts) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, instance) in (0..).zip(&model.instances) {
+        match catalogue.kind(instance) {
+            Kind::Lawns => lawns.push(index),
+            Kind::Cow => cattle.push(index),
+            Kind::Fountain => spouts.push(instance.transform.transform_point3(DVec3::Y * f64::from(SPOUT))),
+            _ => {}
+        }
+    }
+    model.meshes = catalogue.model(dice.branch(2), &mut model.instances);
+    City { model, lawns, cattle, spouts }
+}

@@ -1,0 +1,44 @@
+//! The named cameras and the tour. They keep to streets, water and open air, whatever the seed.
+
+use cairn_meshlet::model::{Camera, Projection};
+use glam::DVec3;
+
+/// Name, eye, target and vertical field of view in degrees. The first is the default.
+const NAMED: [(&str, [f64; 3], [f64; 3], f32); 4] = [
+    ("rooftop", [104.0, 62.0, 190.0], [-10.0, 36.0, -120.0], 46.0),
+    ("street", [-152.0, 2.0, -65.0], [-141.0, 17.0, -165.0], 55.0),
+    ("aerial", [520.0, 430.0, 620.0], [-20.0, 40.0, -260.0], 45.0),
+    ("park", [17.5, 1.7, 27.0], [1.0, 6.0, -8.0], 52.0),
+];
+
+pub(crate) fn named() -> Vec<Camera> {
+    let camera = |(name, eye, target, fov): (&str, [f64; 3], [f64; 3], f32)| Camera {
+        name: name.into(),
+        position: eye.into(),
+        rotation: glam::dcamera::rh::view::look_at_quat(eye.into(), target.into(), DVec3::Y).inverse(),
+        projection: Projection::Perspective { fov_y: fov.to_radians(), near: 0.1 },
+    };
+    NAMED.map(camera).into()
+}
+
+/// The eye and target at equal steps of a closed flight: from the rooftops into the park, up an avenue and between
+/// the towers, around the city from the air, and back along the river.
+pub const TOUR: [[[f64; 3]; 2]; 17] = [
+    [NAMED[0].1, NAMED[0].2],
+    [[62.0, 38.0, 112.0], [-5.0, 22.0, -100.0]],
+    [[22.0, 25.0, 46.0], [0.0, 14.0, -70.0]],
+    [[10.0, 6.0, 11.0], [-12.0, 10.0, -60.0]],
+    [[-16.0, 12.0, -6.0], [-50.0, 14.0, -60.0]],
+    [[-50.0, 27.0, -50.0], [-120.0, 14.0, -62.0]],
+    [[-104.0, 15.0, -56.0], [-160.0, 10.0, -66.0]],
+    [[-149.0, 14.0, -62.0], [-156.0, 12.0, -130.0]],
+    [[-152.0, 6.0, -130.0], [-152.0, 20.0, -260.0]],
+    [[-152.0, 14.0, -260.0], [-150.0, 55.0, -420.0]],
+    [[-152.0, 90.0, -440.0], [-130.0, 140.0, -640.0]],
+    [[-152.0, 330.0, -640.0], [20.0, 200.0, -760.0]],
+    [[160.0, 450.0, -900.0], [-20.0, 120.0, -560.0]],
+    [[700.0, 440.0, -420.0], [-20.0, 70.0, -400.0]],
+    [[720.0, 220.0, 90.0], [0.0, 30.0, -120.0]],
+    [[430.0, 42.0, 100.0], [60.0, 14.0, 50.0]],
+    [[230.0, 46.0, 130.0], [-10.0, 26.0, -60.0]],
+];
