@@ -1,0 +1,55 @@
+// Appending to the lists and the statistics, with one atomic for each subgroup.
+
+#include "geometry/push.glsl"
+#include "lib/dispatch.glsl"
+#include "lib/visible.glsl"
+
+#define PHASES push.counters.at[0].phases
+#define PHASE PHASES[push.phase]
+#define TALLY push.counters.at[0].tallies[gl_WorkGroupID.x % TALLY_SHARDS]
+
+uint divide_up(uint count, uint unit) { return (count + unit - 1u) / unit; }
+
+// Takes `count` entries of a list, extends its dispatch over them as far as `limit`, and returns the first.
+uint reserve(uint phase, uint list, uint count, uint per_workgroup, uint limit) {
+    uint total = subgroupAdd(count), before = subgroupExclusiveAdd(count), first;
+    if (subgroupElect()) {
+        first = atomicAdd(PHASES[phase].lists[list].count, total);
+        uint row = list == WORK_TASK_GROUPS ? TASK_ROW : COMPUTE_ROW;
+        uint had = divide_up(min(first, limit), per_workgroup);
+        uint needs = divide_up(min(first + total, limit), per_workgroup);
+        if (had < min(needs, row)) atomicMax(PHASES[phase].lists[list].workgroups.x, min(needs, row));
+        if (divide_up(had, row) < divide_up(needs, row)) {
+            atomicMax(PHASES[phase].lists[list].workgroups.y, divide_up(needs, row));
+        }
+    }
+    return subgroupBroadcastFirst(first) + before;
+}
+
+// Takes one entry of a list that cannot overflow.
+uint append(uint list, uint per_workgroup) { return reserve(push.phase, list, 1u, per_workgroup, ~0u); }
+
+void defer(GroupWork work) { push.deferred.at[reserve(1u, WORK_DEFERRED, 1u, LIST_WORKGROUP, ~0u)] = work; }
+
+void bin_meshlet(uint bin, uint slot) {
+    uint phase = bin == BIN_BLENDED ? 0u : push.phase;
+    push.bins.at[bin_start(bin) + atomicAdd(PHASES[phase].draws[bin].instance_count, 1u)] = slot;
+}
+
+void tally(uint judge, uint verdict, uint count) {
+    [[unroll]] for (uint kind = 0; kind < VERDICT_DEFERRED; kind++) {
+        uint total = subgroupAdd(verdict == kind ? count : 0u);
+        if (total != 0u && subgroupElect()) atomicAdd(TALLY.verdicts[judge][kind], total);
+    }
+}
+
+uint first_slot(GroupWork work) { return work.bits & (1u << 25) - 1u; }
+uint coarsening(GroupWork work) { return work.bits >> 25 & 63u; }
+bool has_small_triangles(GroupWork work) { return work.bits >> 31 != 0u; }
+uint pack_work(uint first_slot, uint coarsening, bool small) { return first_slot | coarsening << 25 | uint(small) << 31; }
+
+// Marks work that the early phase deferred meshlet by meshlet, so that nothing is counted twice.
+const uint MESHLETS_TESTED = 1u << 31;
+
+uint group_of(GroupWork work) { return work.group & ~MESHLETS_TESTED; }
+bool meshlets_were_tested(GroupWork work) { return (work.group & MESHLETS_TESTED) != 0u; }

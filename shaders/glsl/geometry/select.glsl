@@ -1,0 +1,62 @@
+// Selects a group: tests it, gives it slots, and hands it to the stage that tests its meshlets.
+
+#include "geometry/tests.glsl"
+
+uint slots_before_phase() { return push.phase == 0u ? 0u : PHASES[0].slots; }
+uint slots_in_phase() { return VIEW.slot_limits[push.phase] - slots_before_phase(); }
+uint slots_of(uint group) { return max(SCENE.groups.at[group].meshlet_count, VIEW.least_slots); }
+bool ran_out_of_slots() { return PHASE.lists[WORK_RECOVERY].workgroups.x != 0u; }
+
+// The late phase starts from where the early one had to go.
+uint initial_coarsening() { return push.phase == 0u ? 0u : PHASES[0].coarsening; }
+
+// The thresholds at which some of a group's meshlets may be drawn: from `x` up to, but not including, `y`.
+vec2 threshold_range(Placement placement, uint group) {
+    // The LOD spheres of the finer groups lie inside this one's, so none is farther than its far side.
+    vec4 far_side = SCENE.groups.at[group].lod_sphere * vec4(1.0, 1.0, 1.0, -1.0);
+    float all_replaced = 0.999 * SCENE.groups.at[group].finer_error * pixels_per_unit(placement, far_side);
+    return vec2(all_replaced, parent_error(placement, group));
+}
+
+void hand_on(GroupWork work) {
+    if (has_small_triangles(work) || VIEW.task_shaders == 0u) {
+        push.compute_groups.at[append(WORK_COMPUTE_GROUPS, GROUPS_PER_WORKGROUP)] = work;
+    } else {
+        push.task_groups.at[append(WORK_TASK_GROUPS, 1u)] = work;
+    }
+}
+
+// Returns the first of `count` slots, or NONE after calling for the recovery passes.
+uint take_slots(uint count) {
+    uint total = subgroupAdd(count), before = subgroupExclusiveAdd(count), first;
+    if (subgroupElect()) {
+        first = atomicAdd(PHASE.slots, total);
+        if (first + total > slots_in_phase()) {
+            PHASE.lists[WORK_RECOVERY].workgroups = PHASE.lists[WORK_BATCHES].workgroups;
+            first = NONE;
+        }
+    }
+    first = subgroupBroadcastFirst(first);
+    return first == NONE ? NONE : slots_before_phase() + first + before;
+}
+
+uint select_group(uint instance, Placement placement, uint group, uint coarsening) {
+    float threshold = lod_threshold(coarsening);
+    vec2 range = threshold_range(placement, group);
+    if (threshold < range.x || threshold >= range.y || SCENE.groups.at[group].block == uvec2(0u)) return VERDICT_DETAIL;
+
+    Bounds bounds = SCENE.groups.at[group].bounds;
+    if (fails_frustum(placement, bounds)) return VERDICT_FRUSTUM;
+    uint verdict = test_occlusion(instance, placement, bounds);
+    if (verdict == VERDICT_OCCLUDED) return verdict;
+
+    // A deferred group takes its slots now, so that one threshold holds for its whole instance.
+    uint first = take_slots(slots_of(group));
+    if (first == NONE) return VERDICT_DEFERRED;
+    float edge = SCENE.groups.at[group].edge * pixels_per_unit(placement, vec4(bounds.center, 0.5 * bounds.radius));
+    uint mask = ~0u >> 32u - SCENE.groups.at[group].meshlet_count;
+    GroupWork work = GroupWork(instance, group, pack_work(first, coarsening, edge <= VIEW.compute_edge), mask);
+    if (verdict == VERDICT_DEFERRED) defer(work);
+    else hand_on(work);
+    return verdict;
+}

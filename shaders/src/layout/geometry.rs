@@ -1,0 +1,237 @@
+//! The lists and counters that the geometry passes fill.
+//!
+//! Each selected group takes a run of *slots*, one for each meshlet. A slot is the high part of a visibility ID, and
+//! the number of slots bounds every list that follows.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec2, UVec3};
+
+use super::view::View;
+use super::{Ptr, PtrMut};
+
+/// The most meshlets in a group, and the most groups in a span.
+pub const GROUP_SIZE: u32 = 32;
+/// Groups or spans in one compute workgroup.
+pub const GROUPS_PER_WORKGROUP: u32 = 4;
+/// Invocations in a workgroup that takes one batch or one deferred group each.
+pub const LIST_WORKGROUP: u32 = 128;
+/// Workgroups in a row of a compute dispatch. Further rows carry it past the limit of 65,535.
+pub const COMPUTE_ROW: u32 = 512;
+/// The same for task shaders, where an idle workgroup costs more.
+pub const TASK_ROW: u32 = 64;
+/// The steps by which the LOD threshold can rise. Each multiplies it by the square root of 2; the last draws nothing.
+pub const COARSENING_STEPS: u32 = 40;
+/// The threshold in pixels that coarsening starts from when the view asks for less.
+pub const COARSENING_FLOOR: f32 = 0.03125;
+/// Copies of the statistics, so that workgroups do not queue up on one address.
+pub const TALLY_SHARDS: u32 = 16;
+/// The side in pixels of what one workgroup reduces for the depth pyramid.
+pub const PYRAMID_TILE: u32 = 64;
+/// The texels along each side of what one occlusion test reads.
+pub const PYRAMID_TAPS: u32 = 4;
+/// The most vertices of a meshlet in the narrow mesh shader.
+pub const NARROW_VERTICES: u32 = 64;
+/// The most triangles of a meshlet in the narrow mesh shader.
+pub const NARROW_TRIANGLES: u32 = 124;
+
+/// What the tests made of an instance, a group or a meshlet.
+#[derive(Clone, Copy, Debug)]
+pub enum Verdict {
+    /// It goes on.
+    Visible,
+    /// Another level of detail is drawn in its place. An instance: it is too small to cover a pixel's centre.
+    Detail,
+    /// It is outside the frustum.
+    Frustum,
+    /// All its triangles face away.
+    Backface,
+    /// It is behind what is already drawn.
+    Occluded,
+    /// The late phase decides. Never counted.
+    Deferred,
+}
+
+/// Who gave a [`Verdict`].
+#[derive(Clone, Copy, Debug)]
+pub enum Judge {
+    /// The batch and instance passes.
+    Instance,
+    /// The group pass.
+    Group,
+    /// The compute pass over meshlets.
+    Compute,
+    /// The task shader.
+    Task,
+}
+
+/// What the instance pass does.
+#[derive(Clone, Copy, Debug)]
+pub enum Attempt {
+    /// Selects groups at the view's threshold.
+    First,
+    /// After that ran out of slots: counts the slots that each higher threshold would take.
+    Measure,
+    /// Selects again, at the lowest threshold that fits.
+    Retry,
+}
+
+/// The lists that a dispatch works through.
+#[derive(Clone, Copy, Debug)]
+pub enum Work {
+    /// Batches of instances to test.
+    Batches,
+    /// Runs of groups to test.
+    Spans,
+    /// The batches again, if the slots ran out.
+    Recovery,
+    /// Groups that the early phase found hidden, wholly or in part. Only the late phase has these.
+    Deferred,
+    /// Groups whose meshlets a compute pass tests.
+    ComputeGroups,
+    /// Groups whose meshlets the task shader tests.
+    TaskGroups,
+    /// Visible meshlets whose triangles a compute pass tests.
+    Meshlets,
+}
+
+/// The lists that a vertex shader draws.
+#[derive(Clone, Copy, Debug)]
+pub enum Bin {
+    /// Meshlets whose triangles did not fit in the list of triangles.
+    Spilled,
+    /// Meshlets with an alpha mask.
+    Masked,
+    /// Blended meshlets. The early phase's list has those of both phases.
+    Blended,
+    /// Single triangles.
+    Triangles,
+}
+
+/// The length of a list, and the indirect dispatch that covers it.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct List {
+    /// As in `VkDispatchIndirectCommand`.
+    pub workgroups: UVec3,
+    /// Entries appended.
+    pub count: u32,
+}
+
+/// As `VkDrawIndirectCommand`.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Draw {
+    /// Three for each triangle.
+    pub vertex_count: u32,
+    /// One for each whole meshlet.
+    pub instance_count: u32,
+    /// Always 0.
+    pub firsts: UVec2,
+}
+
+/// The counters of one occlusion phase.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Phase {
+    /// By [`Work`].
+    pub lists: [List; 7],
+    /// By [`Bin`].
+    pub draws: [Draw; 4],
+    /// Slots taken.
+    pub slots: u32,
+    /// How many steps the LOD threshold rose.
+    pub coarsening: u32,
+    /// Workgroups that have finished their tile of the depth pyramid.
+    pub finished_tiles: u32,
+    /// Keeps the size a multiple of 16.
+    pub unused: u32,
+    /// The slots wanted at each step of coarsening. Counted only after they ran out.
+    pub demand: [u32; COARSENING_STEPS as usize],
+}
+
+/// One shard of the statistics.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Tally {
+    /// By [`Judge`], then by [`Verdict`].
+    pub verdicts: [[u32; 5]; 4],
+    /// Triangles in visible meshlets.
+    pub triangles: u32,
+    /// Fills the cache line.
+    pub unused: [u32; 11],
+}
+
+/// Everything that one view counts in one frame.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Counters {
+    /// The statistics.
+    pub tallies: [Tally; TALLY_SHARDS as usize],
+    /// Early, then late.
+    pub phases: [Phase; 2],
+}
+
+/// Some meshlets of one group of one instance.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct GroupWork {
+    /// The instance's slot in its table.
+    pub instance: u32,
+    /// The group's index in its table. The top bit is set once the early phase has tested its meshlets.
+    pub group: u32,
+    /// The slot of the group's first meshlet in 25 bits, then the step of coarsening in 6, then a bit that is set if
+    /// its triangles are small enough for the compute rasterizer.
+    pub bits: u32,
+    /// A bit for each meshlet to test.
+    pub mask: u32,
+}
+
+/// What a slot holds once its meshlet is found visible.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Visible {
+    /// The address of the group's meshlets.
+    pub block: UVec2,
+    /// The instance's slot in its table.
+    pub instance: u32,
+    /// The rest, as `lib/visible.glsl` packs it.
+    pub bits: u32,
+}
+
+/// Push constants of every geometry pass. A pass gets only the addresses that it declared.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct GeometryPush {
+    /// The view.
+    pub view: Ptr<View>,
+    /// Its counters.
+    pub counters: PtrMut<Counters>,
+    /// For each batch, a bit for each instance that the late phase must test.
+    pub pending: PtrMut<UVec2>,
+    /// The entries of [`Work::Batches`].
+    pub batches: PtrMut<u32>,
+    /// The entries of [`Work::Spans`]: an instance, and its first group in 27 bits under the count less one.
+    pub spans: PtrMut<UVec2>,
+    /// The entries of [`Work::Deferred`].
+    pub deferred: PtrMut<GroupWork>,
+    /// The entries of [`Work::ComputeGroups`].
+    pub compute_groups: PtrMut<GroupWork>,
+    /// The entries of [`Work::TaskGroups`].
+    pub task_groups: PtrMut<GroupWork>,
+    /// The entries of [`Work::Meshlets`]: slots.
+    pub meshlets: PtrMut<u32>,
+    /// The entries of each [`Bin`], one bin after another: slots, or visibility IDs for single triangles.
+    pub bins: PtrMut<u32>,
+    /// By slot.
+    pub visible: PtrMut<Visible>,
+    /// The bits of the farthest depth under each texel.
+    pub pyramid: PtrMut<u32>,
+    /// What the compute rasterizer drew: the visibility ID, then the bits of the depth.
+    pub pixels: PtrMut<UVec2>,
+    /// Receives the nearer of the two rasterizers' depths.
+    pub merged_depth: PtrMut<f32>,
+    /// The hardware rasterizer's depth, as a sampled image.
+    pub depth: u32,
+    /// 0 in the early phase and 1 in the late.
+    pub phase: u32,
+}
