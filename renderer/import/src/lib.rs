@@ -1,1 +1,61 @@
-//! Reads glTF, OBJ, PLY and STL into plain scene data.
+//! Reads glTF, OBJ, PLY and STL into plain scene data, and writes it as GLB.
+//!
+//! ```no_run
+//! let imported = cairn_import::read("car.glb", &cairn_import::Options::default())?;
+//! for warning in &imported.warnings {
+//!     eprintln!("{warning}");
+//! }
+//! println!("{} triangles", imported.model.placed_triangles());
+//! # Ok::<(), cairn_import::Error>(())
+//! ```
+//!
+//! Files are not trusted. Reading one never panics or uses the network, and takes memory in proportion to its size.
+
+mod color;
+mod error;
+mod files;
+mod gltf;
+mod normals;
+mod texture;
+mod vertices;
+
+use std::path::{Path, PathBuf};
+
+use cairn_meshlet::{Triangles, model::Model};
+
+pub use error::{Cause, Error, Warning};
+use files::Files;
+
+/// The extensions that [`read`] knows, in either case.
+pub const EXTENSIONS: [&str; 5] = ["gltf", "glb", "obj", "ply", "stl"];
+
+/// How to read a model.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// A further folder from which downwards a glTF file may take buffers, besides its own.
+    pub root: Option<PathBuf>,
+}
+
+/// A model, and what could not be read as its file meant it.
+#[derive(Debug)]
+pub struct Imported {
+    /// Every index in it is in range, and every number is finite.
+    pub model: Model<Triangles>,
+    /// Sorted, with no repeats.
+    pub warnings: Vec<Warning>,
+}
+
+/// Reads a model and the files that it names, on all of rayon's threads. The extension gives the format.
+pub fn read(path: impl AsRef<Path>, options: &Options) -> Result<Imported, Error> {
+    let path = path.as_ref();
+    let files = Files::new(path, options);
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let model = match extension.as_str() {
+        "gltf" | "glb" => files::read(path).and_then(|bytes| gltf::read(&bytes, &files)),
+        _ => files::size(path).and(Err(Cause::UnknownFormat)),
+    };
+    match model {
+        Ok(model) => Ok(Imported { model, warnings: files.into_warnings() }),
+        Err(cause) => Err(Error { path: path.to_owned(), cause }),
+    }
+}

@@ -77,6 +77,17 @@ impl Material {
             self.emissive_texture,
         ]
     }
+
+    /// The same as [`Material::textures`], to be changed.
+    pub fn textures_mut(&mut self) -> [&mut Option<TextureRef>; 5] {
+        [
+            &mut self.base_color_texture,
+            &mut self.metallic_roughness_texture,
+            &mut self.normal_texture,
+            &mut self.occlusion_texture,
+            &mut self.emissive_texture,
+        ]
+    }
 }
 
 /// What a material's alpha means.
