@@ -1,1 +1,7 @@
-//! End-to-end tests of Cairn and their oracles.
+//! What the end-to-end tests are built from: scenes, oracles that share no code with the renderer, and a harness that
+//! draws under the validation layer.
+
+pub mod depth;
+pub mod reference;
+pub mod scenes;
+pub mod shapes;
