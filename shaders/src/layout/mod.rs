@@ -3,8 +3,10 @@
 //! The build turns each module into `layout/NAME.glsl`. An enum's variants become constants (`Verdict::Visible` is
 //! `VERDICT_VISIBLE`), and `use super::NAME::...` becomes an include.
 
+pub mod forward;
 pub mod geometry;
 pub mod material;
+pub mod resolve;
 pub mod scene;
 pub mod view;
 

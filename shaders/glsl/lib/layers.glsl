@@ -1,0 +1,30 @@
+// Order-independent transparency. Any stage adds fragments to the lists of their pixels, and `composite.comp` sorts
+// and blends them. The caller tests the depth.
+
+#include "layout/forward.glsl"
+
+// A node is two words of content, the bits of the depth, and the next node. The content is either a premultiplied
+// colour, or a visibility ID and a word with this bit, which no alpha has.
+const uint LAYER_IS_TRIANGLE = 1u << 31;
+
+void add_node(Layers layers, uint pixel, float depth, uvec2 content) {
+    uint node = atomicAdd(layers.heads.at[0], 1u);
+    if (node >= layers.capacity) return;
+    layers.nodes.at[node] = uvec4(content, floatBitsToUint(abs(depth)), atomicExchange(layers.heads.at[pixel + 1u], node + 1u));
+}
+
+// `pixel` counts along the rows. The colour is premultiplied, so an alpha of 0 adds light.
+void add_layer(Layers layers, uint pixel, float depth, vec4 color) {
+    color = clamp(color, vec4(0.0), vec4(vec3(65000.0), 1.0));
+    add_node(layers, pixel, depth, uvec2(packHalf2x16(color.rg), packHalf2x16(color.ba) & ~LAYER_IS_TRIANGLE));
+}
+
+// The triangle is shaded later, if it shows. Among layers at one depth, the one of the highest `rank` is in front.
+void add_triangle_layer(Layers layers, uint pixel, float depth, uint id, uint rank) {
+    add_node(layers, pixel, depth, uvec2(id, rank | LAYER_IS_TRIANGLE));
+}
+
+uint first_node(Layers layers, uint pixel) { return Ptr_uint(layers.heads).at[pixel + 1u]; }
+uvec4 load_node(Layers layers, uint node) { return Ptr_uvec4(layers.nodes).at[node - 1u]; }
+bool is_triangle(uvec4 node) { return (node.y & LAYER_IS_TRIANGLE) != 0u; }
+vec4 layer_color(uvec4 node) { return vec4(unpackHalf2x16(node.x), unpackHalf2x16(node.y)); }
