@@ -50,8 +50,8 @@ pub struct Mesh(Arc<Inner>);
 
 struct Inner {
     summary: Summary,
+    source_bounds: Bounds,
     bounds: Bounds,
-    culling_bounds: Bounds,
     groups: Vec<Group>,
     blocks: Box<dyn Blocks>,
 }
@@ -105,9 +105,10 @@ impl Mesh {
             let (earlier, rest) = groups.split_at_mut(index);
             rest[0].finer.iter().for_each(|&finer| earlier[finer as usize].coarser.push(index as u32));
         }
-        let bounds = Bounds::around(groups.iter().filter(|group| group.finer_error == 0.0).map(|group| group.bounds));
-        let culling_bounds = Bounds::around(groups.iter().map(|group| group.bounds));
-        Self(Arc::new(Inner { summary, bounds, culling_bounds, groups, blocks }))
+        let source_bounds =
+            Bounds::around(groups.iter().filter(|group| group.finer_error == 0.0).map(|group| group.bounds));
+        let bounds = Bounds::around(groups.iter().map(|group| group.bounds));
+        Self(Arc::new(Inner { summary, source_bounds, bounds, groups, blocks }))
     }
 
     /// The lattice that positions sit on.
@@ -117,12 +118,12 @@ impl Mesh {
 
     /// The bounds of the source triangles, in grid units. Coarser levels may reach a little further.
     pub fn source_bounds(&self) -> Bounds {
-        self.0.bounds
+        self.0.source_bounds
     }
 
     /// The bounds of all levels, in grid units: the ones to cull with.
     pub fn bounds(&self) -> Bounds {
-        self.0.culling_bounds
+        self.0.bounds
     }
 
     /// The attributes that the source had.

@@ -11,43 +11,59 @@ use crate::Bounds;
 
 /// The side of the pictures, which is the width of the integers that hold their rows.
 const SIDE: usize = 128;
+const VIEWS: usize = 14;
 
-/// Grows or shrinks the thin parts of `coarse` to cover what `fine` does. Returns how far its points moved.
-pub(super) fn restore(fine: &Patch, coarse: &mut Patch, locked: &[bool], error: f32) -> f32 {
+/// The outcome of [`restore`].
+#[derive(Default)]
+pub(super) struct Growth {
+    /// How far points moved.
+    pub distance: f32,
+    /// The cover that single views still gain or lose, as a share of the whole, if parts have gone.
+    pub mismatch: f32,
+}
+
+/// Grows or shrinks the thin parts of `coarse` to cover what `fine` does.
+pub(super) fn restore(fine: &Patch, coarse: &mut Patch, locked: &[bool], error: f32) -> Growth {
     let (before, after) = (area(fine), area(coarse));
-    if (before - after).abs() < 0.005 * before {
-        return 0.0;
+    if (before - after).abs() <= 0.005 * before {
+        return Growth::default();
     }
     let (directions, gain) = outward(coarse, locked, error);
-    // Nothing thin is left, or too little to make up a fair part of the difference.
-    if gain * error < 0.02 * after {
-        return 0.0;
+    // Nothing thin is left, or too little to matter.
+    if gain * error <= 0.02 * after {
+        return Growth::default();
     }
-    let bounds = Bounds::of(fine.positions.iter().map(|&position| position.into()));
-    let cameras = Cameras::new(bounds, 2.0 * error);
-    let goal = cameras.cover(fine, &fine.positions);
+    let cameras = Cameras::new(Bounds::of(fine.positions.iter().map(|&position| position.into())), 2.0 * error);
+    let wanted = cameras.cover(fine, &fine.positions);
+    let goal = wanted.iter().sum::<f32>().max(1.0);
     let moved = |distance: f32| -> Vec<Vec3A> {
         coarse.positions.iter().zip(&directions).map(|(&at, &direction)| on_grid(at + direction * distance)).collect()
     };
+    // The share of cover that is missing, and the mismatch.
+    let measure = |distance: f32| {
+        let found = cameras.cover(coarse, &moved(distance));
+        let missing = wanted.iter().zip(found).map(|(wanted, found)| (wanted - found) / goal);
+        (missing.clone().sum::<f32>(), missing.map(f32::abs).sum())
+    };
 
-    // The secant method, starting from the slope that area alone predicts.
-    let (mut distance, mut cover) = (0.0, cameras.cover(coarse, &coarse.positions));
-    let mut slope = cover * gain / after;
-    let mut best = (distance, (cover - goal).abs());
+    // The secant method, starting from what area alone predicts. A last small step needs no check.
+    let limit = |distance: f32| distance.clamp(-error, 3.0 * error);
+    let mut slope = gain / before;
+    let mut distance = limit(0.8 * (before - after) / gain);
+    let (mut missing, mut mismatch) = measure(distance);
     for _ in 0..4 {
-        let next = (distance + (goal - cover) / slope).clamp(-error, 2.0 * error);
-        if best.1 <= 0.002 * goal || next == distance || slope <= 0.0 {
+        let next = limit(distance + missing / slope);
+        if missing.abs() < 0.02 || next == distance {
+            distance = next;
             break;
         }
-        let next_cover = cameras.cover(coarse, &moved(next));
-        slope = (next_cover - cover) / (next - distance);
-        (distance, cover) = (next, next_cover);
-        if (cover - goal).abs() < best.1 {
-            best = (distance, (cover - goal).abs());
-        }
+        let measured = measure(next);
+        // Where parts hide one another, cover hardly answers. Do not chase noise there.
+        slope = ((missing - measured.0) / (next - distance)).max(0.15 * gain / before);
+        (distance, (missing, mismatch)) = (next, measured);
     }
-    coarse.positions = moved(best.0);
-    best.0.abs()
+    coarse.positions = moved(distance);
+    Growth { distance: distance.abs(), mismatch: if after < 0.8 * before { mismatch } else { 0.0 } }
 }
 
 fn area(patch: &Patch) -> f32 {
@@ -88,38 +104,39 @@ fn outward(patch: &Patch, locked: &[bool], error: f32) -> (Vec<Vec3A>, f32) {
     (directions.collect(), gain)
 }
 
-/// Orthographic views along the six axes of an icosahedron, turned so that nothing lines up with their pixels.
+/// Orthographic views from a spiral of directions over a hemisphere.
 struct Cameras {
     center: Vec3A,
-    axes: [(Vec3A, Vec3A); 6],
+    axes: [(Vec3A, Vec3A); VIEWS],
 }
 
 impl Cameras {
     fn new(bounds: Bounds, margin: f32) -> Self {
-        const GOLDEN: f32 = 1.618_034;
+        const GOLDEN_ANGLE: f32 = 2.399_963;
         let scale = SIDE as f32 / 2.0 / (bounds.radius + margin);
+        // Each patch turns the spiral its own way, so that no direction is overlooked at level after level.
+        let start = (margin.to_bits() % 628) as f32 / 100.0;
         let axes = std::array::from_fn(|index| {
-            let mut forward = [0.0, if index < 3 { 1.0 } else { -1.0 }, GOLDEN];
-            forward.rotate_left(index % 3);
-            let forward = Vec3::from(forward).normalize();
-            let right = forward.cross(Vec3::new(0.37, 0.81, 0.23)).normalize();
+            let height = (index as f32 + 0.5) / VIEWS as f32;
+            let around = Vec2::from_angle(start + GOLDEN_ANGLE * index as f32);
+            let forward = (around * (1.0 - height * height).sqrt()).extend(height);
+            let right = forward.cross(Vec3::new(0.37, 0.81, -0.45)).normalize_or(Vec3::X);
             ((right * scale).into(), (forward.cross(right) * scale).into())
         });
         Self { center: bounds.center.into(), axes }
     }
 
-    /// How many pixels the triangles cover in all views together, whichever way they face.
-    fn cover(&self, patch: &Patch, positions: &[Vec3A]) -> f32 {
-        let view = |&(right, up): &(Vec3A, Vec3A)| {
+    /// How many pixels the triangles cover in each view, whichever way they face.
+    fn cover(&self, patch: &Patch, positions: &[Vec3A]) -> [f32; VIEWS] {
+        self.axes.map(|(right, up)| {
             let project = |&at: &Vec3A| Vec2::new((at - self.center).dot(right), (at - self.center).dot(up));
             let projected: Vec<Vec2> = positions.iter().map(|at| project(at) + SIDE as f32 / 2.0).collect();
             let mut rows = [0; SIDE];
             for &triangle in &patch.triangles {
                 fill(&mut rows, patch.points(triangle).map(|point| projected[point]));
             }
-            rows.iter().map(|row| row.count_ones()).sum::<u32>()
-        };
-        self.axes.iter().map(view).sum::<u32>() as f32
+            rows.iter().map(|row| row.count_ones()).sum::<u32>() as f32
+        })
     }
 }
 

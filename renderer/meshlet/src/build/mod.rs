@@ -135,8 +135,14 @@ impl Builder<'_> {
         let locked: Vec<bool> = patch.ids.iter().map(|&id| self.owners[id as usize].load(Relaxed) == SHARED).collect();
         let goal = simplify::Goal { least, inherited, attributes: self.source.attributes };
         let (mut coarser, error) = simplify::simplify(&patch, &locked, &goal)?;
-        let error = error.max(coverage::restore(&patch, &mut coarser, &locked, error.max(inherited)));
-        let error = (error * error + inherited * inherited * 0.5).sqrt().max(inherited * ERROR_GROWTH).max(LEAST_ERROR);
+        let growth = coverage::restore(&patch, &mut coarser, &locked, error.max(inherited));
+        // A handful of slivers cannot cover the right area from every side: a slightly larger root is better.
+        if alone && count <= self.options.max_triangles as usize && growth.mismatch > 0.07 {
+            return None;
+        }
+        let error = error.max(growth.distance);
+        // New deviations lie elsewhere than the old ones, and partly smooth them, so the two add up only in part.
+        let error = (error * error + inherited * inherited / 2.0).sqrt().max(inherited * ERROR_GROWTH).max(LEAST_ERROR);
         Some((error, cluster::cut(&coarser, self.options)))
     }
 

@@ -41,7 +41,7 @@ impl<'a> Source<'a> {
         }
 
         let corners = triangles.indices.as_chunks::<3>().0;
-        let sample = corners.iter().step_by(corners.len() / 1024 | 1);
+        let sample = corners.iter().step_by((corners.len() / 1024) | 1);
         let normals = |corners: &[u32; 3]| corners.map(|index| Attributes::read(triangles, index as usize).normal);
         let flat = sample.clone().map(normals).filter(|[a, b, c]| *a != Direction::NONE && a == b && a == c).count();
         let (attributes, faceted) = (AttributeSet::of(triangles), flat * 4 > sample.len());

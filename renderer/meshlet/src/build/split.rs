@@ -7,14 +7,14 @@ use crate::bounds::box_of;
 /// Moves the `count` items that come first along the longest axis to the front.
 fn bisect<T>(items: &mut [T], count: usize, center: &impl Fn(&T) -> Vec3) {
     // A sample finds the longest axis well enough.
-    let (min, max) = box_of(items.iter().step_by(items.len() / 256 | 1).map(center));
+    let (min, max) = box_of(items.iter().step_by((items.len() / 256) | 1).map(center));
     let axis = (max - min).max_position();
     items.select_nth_unstable_by(count, |a, b| center(a)[axis].total_cmp(&center(b)[axis]));
 }
 
 /// Orders items so that every aligned run whose length is a power of two is compact.
 pub(super) fn order<T>(items: &mut [T], center: &impl Fn(&T) -> Vec3) {
-    if items.len() > 2 {
+    if items.len() > 1 {
         let count = items.len().next_power_of_two() / 2;
         bisect(items, count, center);
         let (front, back) = items.split_at_mut(count);

@@ -33,6 +33,8 @@ pub(super) struct Residual {
     pub points: [u32; 3],
     /// Its barycentric coordinates there, or zero if no triangle is left.
     pub weights: Vec3A,
+    /// Twice the area that goes with it.
+    pub size: f32,
     pub position: Vec3A,
     pub shading: Shading,
 }
@@ -57,7 +59,16 @@ impl<'a> Judge<'a> {
     }
 
     /// The whole cost of moving the hub by `offset` onto `target`, given the part that its quadric sees.
-    pub(super) fn assess(&self, fan: &Fan, target: u32, offset: Vec3A, quadric: f32) -> Option<(f32, Residual)> {
+    ///
+    /// `discount` scales the other changes of shape, as it has scaled `quadric`.
+    pub(super) fn assess(
+        &self,
+        fan: &Fan,
+        target: u32,
+        offset: Vec3A,
+        quadric: f32,
+        discount: f32,
+    ) -> Option<(f32, Residual)> {
         let distance = offset.length_squared();
         let (mut size, mut longest, mut cost) = (0.0, 0.0f32, quadric);
         let mut beneath = None;
@@ -78,7 +89,7 @@ impl<'a> Judge<'a> {
                 }
                 // Thin solids cannot go without turning faces over. That shows as much as the faces are wide.
                 let base = edges[0].length_squared().max(edges[1].length_squared()).max(1.0);
-                cost = cost.max((squared / base).min(distance));
+                cost = cost.max(discount * (squared / base).min(distance));
             }
             if squared > 0.0 {
                 let across = normal.cross(offset) / squared;
@@ -91,9 +102,11 @@ impl<'a> Judge<'a> {
         }
         // Planes do not see a thin plate shrink within its own plane, but its area does.
         let lost = (fan.size - size) * self.area_weight;
-        cost = cost.max((lost * lost / longest.max(distance).max(1.0)).min(distance));
+        cost = cost.max(discount * (lost * lost / longest.max(distance).max(1.0)).min(distance));
 
-        let Some((blade, edges, normal, first, second)) = beneath else { return Some((cost, Residual::default())) };
+        let Some((blade, edges, normal, first, second)) = beneath else {
+            return Some((cost, Residual { size: fan.size, ..Residual::default() }));
+        };
         let exact = Vec3A::new(1.0 - first - second, first, second);
         let weights = exact.max(Vec3A::ZERO) / exact.max(Vec3A::ZERO).element_sum();
         let own = blade.wedges[0];
@@ -108,8 +121,18 @@ impl<'a> Judge<'a> {
         if self.textured {
             cost += 0.5 * self.slide(own, wedges, edges, exact).min(distance);
         }
-        let position = normal * -normal.dot(offset);
-        Some((cost, Residual { points: [target, blade.rim[0], blade.rim[1]], weights, position, shading }))
+
+        let position = normal * (-fan.normal.dot(offset) / fan.size.max(1.0));
+        Some((
+            cost,
+            Residual {
+                points: [target, blade.rim[0], blade.rim[1]],
+                weights,
+                size: fan.size - size,
+                position,
+                shading,
+            },
+        ))
     }
 
     /// The squared distance by which textures move at the hub, once it lies at `weights` within other wedges.

@@ -5,6 +5,7 @@
 //! keep their volume and their mean shade, where plain collapses would shrink the one and alias the other.
 
 mod cost;
+mod parts;
 mod quadric;
 mod surface;
 
@@ -17,11 +18,16 @@ use self::cost::{Judge, Residual, SMOOTH, Shading};
 use self::quadric::Quadric;
 use self::surface::{Fan, Surface};
 use super::patch::{Patch, Wedge};
+
 use crate::attributes::{Direction, pack_color};
 use crate::{AttributeSet, Grid};
 
 /// How many of a point's neighbours are examined in full, which bounds the time at the hub of a huge fan.
 const TRIALS: usize = 8;
+/// The discount on a smooth surface, whose other points make up for part of what each collapse takes.
+const LIFTED: f32 = 0.55;
+/// The discount on a solid that has been pressed flat. It should go before its neighbours flatten the same way.
+const PRESSED: f32 = 0.7;
 
 pub(super) struct Goal {
     /// The fewest triangles to leave.
@@ -36,7 +42,7 @@ pub(super) fn simplify(patch: &Patch, locked: &[bool], goal: &Goal) -> Option<(P
     let mut simplifier = Simplifier::new(patch, locked, goal.attributes);
     let error = simplifier.run(goal).sqrt();
     let progress = simplifier.surface.triangle_count * 100 <= patch.triangles.len() * 85;
-    progress.then(|| (simplifier.finish(error), error * 1.0))
+    progress.then(|| (simplifier.finish(error), error))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -65,6 +71,8 @@ struct Point {
     open: bool,
     /// Whether it is inside a curved surface without seams, and may be adjusted.
     smooth: bool,
+    /// Scales its costs if it is not smooth, to decide between parts that are otherwise alike.
+    bias: f32,
     /// Residuals of removed points, times the sizes of their fans.
     position: Vec3A,
     shading: Shading,
@@ -81,6 +89,9 @@ struct Simplifier<'a> {
     queue: BinaryHeap<Reverse<u64>>,
     fan: Fan,
     candidates: Vec<(f32, u32, Vec3A)>,
+    /// Twice the area that could move at the start, and twice the area that has gone since.
+    size: f32,
+    lost: f32,
 }
 
 fn entry(cost: f32, point: u32) -> Reverse<u64> {
@@ -99,11 +110,15 @@ impl<'a> Simplifier<'a> {
             queue: BinaryHeap::new(),
             fan: Fan::default(),
             candidates: Vec::new(),
+            size: 0.0,
+            lost: 0.0,
         };
+        let biases = parts::alternate(patch);
         let mut entries = Vec::with_capacity(locked.len());
         for point in (0..locked.len()).filter(|&point| !locked[point]) {
             this.surface.gather(point as u32, &mut this.fan);
-            this.points[point] = this.classify();
+            this.points[point] = Point { bias: biases[point], ..this.classify() };
+            this.size += this.fan.size / 3.0;
             this.list_candidates();
             this.states[point] = State::Stale;
             entries.push(entry(this.candidates.iter().map(|c| c.0).fold(f32::MAX, f32::min), point as u32));
@@ -145,25 +160,29 @@ impl<'a> Simplifier<'a> {
         point
     }
 
-    /// Lists the neighbours in the current fan, each with a lower bound on its cost.
-    fn list_candidates(&mut self) {
+    /// Lists the neighbours in the current fan, each with a lower bound on its cost. Returns the hub's discount.
+    fn list_candidates(&mut self) -> f32 {
         let point = &self.points[self.fan.hub as usize];
-        // Equal parts, such as the bars of a fence, should go in scattered order and not from one end.
-        let scatter = 1.0 + (self.patch.ids[self.fan.hub as usize].wrapping_mul(0x9e37_79b9) >> 24) as f32 / 8192.0;
+        let discount = match point.smooth {
+            true => LIFTED,
+            false if self.fan.is_pressed_flat() => point.bias * PRESSED,
+            false => point.bias,
+        };
         self.candidates.clear();
         for blade in &self.fan.blades {
             for side in 0..=usize::from(point.open) {
                 let offset = blade.spokes[side];
                 // On a plane, short edges go first, which keeps the triangles well shaped.
                 let cost = point.quadric.mean(offset) + 1e-8 * offset.length_squared();
-                self.candidates.push((cost * scatter, blade.rim[side], offset));
+                self.candidates.push((cost * discount, blade.rim[side], offset));
             }
         }
+        discount
     }
 
     /// The cheapest move for the hub of the current fan.
     fn plan(&mut self) -> Option<Plan> {
-        self.list_candidates();
+        let discount = self.list_candidates();
         let mut best: Option<Plan> = None;
         for _ in 0..TRIALS.min(self.candidates.len()) {
             let cheapest = (0..self.candidates.len()).min_by_key(|&index| self.candidates[index].0.to_bits())?;
@@ -171,7 +190,7 @@ impl<'a> Simplifier<'a> {
             if best.as_ref().is_some_and(|best| best.cost <= bound) {
                 break;
             }
-            if let Some((cost, residual)) = self.judge.assess(&self.fan, target, offset, bound)
+            if let Some((cost, residual)) = self.judge.assess(&self.fan, target, offset, bound, discount)
                 && cost < best.as_ref().map_or(f32::MAX, |best| best.cost)
             {
                 best = Some(Plan { cost, target, residual });
@@ -184,11 +203,13 @@ impl<'a> Simplifier<'a> {
     fn run(&mut self, goal: &Goal) -> f32 {
         let start = self.surface.triangle_count;
         let inherited = goal.inherited * goal.inherited;
-        let free = 0.5;
-        let ratio = (start as f32 * 0.5) as usize;
+
         let mut worst = 0.0f32;
         while let Some(Reverse(popped)) = self.queue.pop() {
             let (hub, index) = (popped as u32, popped as u32 as usize);
+            if matches!(self.states[index], State::Fixed | State::Blocked) {
+                continue;
+            }
             self.surface.gather(hub, &mut self.fan);
             if self.states[index] == State::Stale {
                 let Some(plan) = self.plan() else {
@@ -196,14 +217,15 @@ impl<'a> Simplifier<'a> {
                     continue;
                 };
                 (self.plans[index], self.states[index]) = (plan, State::Planned);
-                if plan.cost > worst && self.queue.peek().is_some_and(|next| *next > entry(plan.cost, hub)) {
-                    self.queue.push(entry(plan.cost, hub));
-                    continue;
-                }
             }
             let (plan, left) = (self.plans[index], self.surface.triangle_count);
-            // Past half, take only what adds no error. Before it, stop short of a leap in error.
-            let enough = left <= ratio && (plan.cost > worst.max(inherited * free) || left <= start / 8);
+            if plan.cost > worst && self.queue.peek().is_some_and(|next| *next > entry(plan.cost, hub)) {
+                self.queue.push(entry(plan.cost, hub));
+                continue;
+            }
+            // Past half, take only what adds no error and little loss of area. Before it, stop short of a leap in error.
+            let enough = left <= start / 2
+                && (plan.cost > worst.max(inherited / 2.0) || left <= start / 8 || self.lost > 0.1 * self.size);
             let leap = left * 10 <= start * 7 && plan.cost > 16.0 * worst.max(inherited).max(1.0);
             if enough || leap || left <= goal.least {
                 break;
@@ -220,6 +242,7 @@ impl<'a> Simplifier<'a> {
     fn collapse(&mut self, plan: &Plan, worst: f32) {
         let (hub, target) = (self.fan.hub as usize, plan.target as usize);
         let mut removed = self.points[hub];
+        self.lost += plan.residual.size;
         self.points[target].quadric.absorb(&removed.quadric, self.patch.positions[target] - self.patch.positions[hub]);
         self.points[target].open |= removed.open;
         if removed.smooth {
@@ -236,7 +259,8 @@ impl<'a> Simplifier<'a> {
         self.states[hub] = State::Fixed;
         for point in self.fan.blades.iter().flat_map(|blade| blade.rim) {
             let state = &mut self.states[point as usize];
-            if *state == State::Blocked {
+            // Beside a sharp point costs may fall, which a stale entry would hide.
+            if *state == State::Blocked || (*state != State::Fixed && self.fan.flatness < 0.5) {
                 self.queue.push(entry(worst, point));
             }
             if *state != State::Fixed {
@@ -259,12 +283,12 @@ impl<'a> Simplifier<'a> {
             }
             result.triangles.push(corners);
         }
-        let lift = 1.0;
+
         for (index, Wedge { point, attributes, .. }) in result.wedges.iter_mut().enumerate() {
             let (at, size) = (*point as usize, sizes[*point as usize]);
             let point = &self.points[at];
             if point.smooth && size > 0.0 {
-                let moved = positions[at] + (point.position * lift / size).clamp_length_max(error);
+                let moved = positions[at] + (point.position / size).clamp_length_max(error);
                 result.positions[at] = on_grid(moved);
                 let mut shading = self.judge.shading[index];
                 shading.add_scaled(&point.shading, 1.0 / size);

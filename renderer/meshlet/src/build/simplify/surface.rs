@@ -38,11 +38,19 @@ pub(super) struct Fan {
     pub blades: Vec<Blade>,
     /// The sum of the blades' sizes.
     pub size: f32,
+    /// The sum of their normals.
+    pub normal: Vec3A,
     /// 1 when all blades face the same way, 0.58 at a cube's corner and 0 at the tip of a needle.
     pub flatness: f32,
 }
 
 impl Fan {
+    /// Whether the hub is on the rim of a solid that has lost its thickness.
+    pub(super) fn is_pressed_flat(&self) -> bool {
+        let parallel = |pair: &[Blade]| pair[0].normal.dot(pair[1].normal).abs() >= 0.97 * pair[0].size * pair[1].size;
+        self.flatness < 0.1 && self.blades.windows(2).all(parallel)
+    }
+
     /// The wedge that one of the hub's wedges becomes when the hub moves onto `target`.
     ///
     /// One that no triangle connects with the target keeps its own attributes, so nothing bleeds across a seam.
@@ -94,7 +102,8 @@ impl<'a> Surface<'a> {
             }
             corner = triangle.next[own];
         }
-        (fan.hub, fan.size, fan.flatness) = (hub, size, normal.length() / size.max(f32::MIN_POSITIVE));
+        (fan.hub, fan.size, fan.normal) = (hub, size, normal);
+        fan.flatness = normal.length() / size.max(f32::MIN_POSITIVE);
     }
 
     /// Moves a fan's hub onto a point of its rim.

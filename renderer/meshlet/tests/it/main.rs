@@ -1,0 +1,8 @@
+//! Tests of the builder and the file format, through the public interface.
+
+mod attributes;
+mod cuts;
+mod far;
+mod hierarchy;
+mod input;
+mod shapes;
