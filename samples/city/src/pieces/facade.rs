@@ -192,7 +192,9 @@ pub(super) fn flowers(shape: &mut Shape, dice: &mut Dice, x: f32, y: f32) {
     let bloom = matte(dice.pick(&[0xc4303c, 0xd9689a, 0xe8e0d0, 0xd98a26]));
     for along in spaced(1.0, 0.11) {
         let paint = if dice.chance(0.45) { bloom } else { matte(0x3d6428) };
-        shape.ball(paint, vec3(x + along, y + 0.17, 0.4) + dice.direction() * 0.07, Vec3::splat(0.11), 4);
+        let (centre, radii) =
+            (vec3(x + along, y + 0.17, 0.4) + dice.direction() * 0.07, 0.11 + dice.direction() * 0.04);
+        shape.ball(paint, centre, radii, 4);
     }
 }
 

@@ -71,7 +71,7 @@ pub(super) fn quay(shape: &mut Shape, dice: &mut Dice, width: f32, fine: bool) {
     let (half, reach) = (width / 2.0, (width + STREET) / 2.0);
     shape.cuboid(ASPHALT, [-reach, -1.0, -QUAY], [reach, 0.0, STREET / 2.0]);
     shape.cuboid(PAVING.shaded(0.85), [-half - PAVEMENT, -0.1, -QUAY], [half + PAVEMENT, KERB, PAVEMENT]);
-    shape.cuboid(STONE.shaded(0.7), [-reach, RIVER_LEVEL - 1.0, -QUAY - 0.4], [reach, -0.05, -QUAY + 0.1]);
+    shape.cuboid(STONE.shaded(0.7), [-reach, RIVER_LEVEL - 1.0, -QUAY - 0.4], [reach, -0.05, -QUAY]);
     roadside(shape, dice, width);
     shape.at([0.0, RIVER_LEVEL - 0.3, -QUAY - 0.4], PI, |shape| {
         if fine {
@@ -138,7 +138,7 @@ fn arches(shape: &mut Shape) {
 fn bow(shape: &mut Shape) {
     let point = |t: f32| vec3(t * RIVER_WIDTH, 10.0 * (1.0 - 4.0 * t * t) - 0.4, ROAD + 0.7);
     shape.tube(WALL, 6, &(0..=24).map(|step| (point(step as f32 / 24.0 - 0.5), 0.5)).collect::<Vec<_>>());
-    shape.block(WALL, [0.0, -1.6, STREET / 2.0 - 0.4], [RIVER_WIDTH, 1.2, 0.5]);
+    shape.block(WALL, [0.0, -1.6, STREET / 2.0 - 0.4], [RIVER_WIDTH - 0.1, 1.2, 0.5]);
     for top in spaced(1.0, 1.0 / 14.0).map(point) {
         shape.beam(WALL, top.with_y(0.0).into(), top.into(), 0.14);
         if top.y > 7.0 {

@@ -35,10 +35,10 @@ pub(super) fn slopes(shape: &mut Shape, paint: Paint, size: Vec2, hipped: bool, 
     }
 }
 
-fn chimneys(shape: &mut Shape, dice: &mut Dice, size: Vec2, height: f32) {
+fn chimneys(shape: &mut Shape, dice: &mut Dice, size: Vec2, hipped: bool, height: f32) {
     for side in [-1.0, 1.0] {
         let (length, top) = (dice.within(1.2..3.0), height + dice.within(0.3..1.0));
-        let (x, z) = (side * (size.x / 2.0 - 0.55), dice.within(-0.25..0.05) * size.y);
+        let (x, z) = (side * if hipped { 3.21 } else { size.x / 2.0 - 0.55 }, dice.within(-0.25..0.05) * size.y);
         shape.block(WALL.shaded(0.75), [x, -0.1, z], [0.7, top + 0.1, length]);
         shape.block(matte(0xa8a294), [x, top, z], [0.86, 0.14, length + 0.16]);
         for along in spaced(length, 0.45) {
@@ -66,7 +66,7 @@ pub(super) fn mansard(shape: &mut Shape, dice: &mut Dice, size: Vec2, corner: bo
             }
         });
     }
-    chimneys(shape, dice, size, 4.8);
+    chimneys(shape, dice, size, corner, 4.8);
 }
 
 fn tiles(dice: &mut Dice) -> Paint {
@@ -86,11 +86,11 @@ pub(super) fn tiled(shape: &mut Shape, dice: &mut Dice, size: Vec2, corner: bool
             let (side, t) = (dice.pick(&[-1.0, 1.0]), dice.within(0.3..0.55));
             let on_slope = |t: f32| [x, 0.16 + (rise - 0.16) * t - 0.24, side * (size.y / 2.0 + 0.3 - (run + 0.3) * t)];
             if dice.chance(0.5) {
-                shape.beam(Paint::new(Surface::Glass, 0xffffff), on_slope(t), on_slope(t + 0.17), 0.8);
+                shape.beam(Paint::new(Surface::Glass, 0xffffff), on_slope(t), on_slope(t + 0.17), 0.83);
             }
         }
     }
-    chimneys(shape, dice, size * vec2(if corner { 0.5 } else { 1.0 }, 1.0), rise);
+    chimneys(shape, dice, size, corner, rise);
 }
 
 /// A steep roof with its ridge square to the street, behind stepped gables.

@@ -45,7 +45,7 @@ pub(super) fn tree(shape: &mut Shape, dice: &mut Dice, variant: usize, fine: boo
         shape.tube(bark, 4, &[(fork, 0.1), (elbow, 0.06), (tip, 0.025)]);
         let size = dice.within(0.9..1.35) * if fine { 1.0 } else { 1.4 };
         let paint = LEAF.shaded(dice.within(0.65..1.0) * (0.85 + 0.15 * y));
-        shape.ball(paint.shaded(0.55), tip, vec3(0.66, 0.52, 0.66) * size, 6);
+        shape.ball(paint.shaded(0.55), tip, (vec3(0.66, 0.52, 0.66) + dice.direction() * 0.06) * size, 6);
         for _ in 0..if fine { 190 } else { 40 } {
             let out = dice.direction();
             let position = tip + out * vec3(1.0, 0.8, 1.0) * size * dice.within(0.62..1.0);

@@ -1,0 +1,3 @@
+//! Tests of the generator, and of the `city` program as people run it.
+
+mod surfaces;
