@@ -5,7 +5,9 @@
 
 pub mod forward;
 pub mod geometry;
+pub mod lighting;
 pub mod material;
+pub mod picture;
 pub mod resolve;
 pub mod scene;
 pub mod view;

@@ -1,0 +1,85 @@
+//! From lit pixels to the screen. Their alpha is the share of the colour that is radiance, to be exposed and tone
+//! mapped; the rest is shown as it is.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+
+use super::{Ptr, PtrMut};
+
+/// What becomes of radiance that a display cannot show.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ToneCurve {
+    /// Khronos PBR Neutral: base colours come out as they are, and only highlights are compressed.
+    #[default]
+    Neutral,
+    /// More contrast and a long shoulder, for sunlit scenes.
+    Filmic,
+    /// None: each channel stops at 1.
+    Clip,
+}
+
+/// Push constants of the anti-aliasing pass.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct AntialiasPush {
+    /// This frame's shift, in pixels.
+    pub jitter: Vec2,
+    /// This frame's colour.
+    pub color: u32,
+    /// Its depth.
+    pub depth: u32,
+    /// Its motion.
+    pub motion: u32,
+    /// The last result.
+    pub previous: u32,
+    /// The motion in pixels and the count of samples behind each pixel of `previous`.
+    pub previous_trust: u32,
+    /// Receives the result, for the next frame.
+    pub history: u32,
+    /// Receives the next frame's `previous_trust`.
+    pub trust: u32,
+    /// Receives the result, for this frame.
+    pub target: u32,
+    /// Linear, clamping.
+    pub clamp_sampler: u32,
+    /// How many frames `previous` holds.
+    pub frames: u32,
+}
+
+/// Push constants of the pass that meters a picture.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct ExposurePush {
+    /// The factor on radiance, which the pass updates.
+    pub exposure: PtrMut<f32>,
+    /// The least and the greatest factor.
+    pub limits: Vec2,
+    /// What the mean luminance is brought to.
+    pub grey: f32,
+    /// The share of the way there that this frame goes.
+    pub rate: f32,
+    /// The picture.
+    pub color: u32,
+    /// Keeps the size a multiple of 8.
+    pub unused: u32,
+}
+
+/// Push constants of the tone-mapping pass.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct TonemapPush {
+    /// A metered factor on radiance, or null.
+    pub metered: Ptr<f32>,
+    /// A further factor.
+    pub exposure: f32,
+    /// A [`ToneCurve`].
+    pub curve: u32,
+    /// The picture.
+    pub color: u32,
+    /// Receives the result.
+    pub target: u32,
+    /// Not 0 to write sRGB-encoded values, for a final image whose format does not encode them.
+    pub encode: u32,
+    /// The step between the final image's encoded values, which dithering hides.
+    pub step: f32,
+}
