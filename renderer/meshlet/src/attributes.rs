@@ -1,12 +1,13 @@
 //! What a vertex carries beside its position, in the precision that a mesh keeps.
 
 use glam::{Vec2, Vec3, Vec3A, Vec4};
+use serde::{Deserialize, Serialize};
 
 use crate::Triangles;
 
 bitflags::bitflags! {
     /// Which optional vertex attributes are present.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
     pub struct AttributeSet: u8 {
         /// Normals.
         const NORMAL = 1;

@@ -1,9 +1,10 @@
 //! Bounding volumes.
 
 use glam::{Vec3, Vec3A};
+use serde::{Deserialize, Serialize};
 
 /// A ball, in grid units.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sphere {
     /// Its centre.
     pub center: Vec3,
@@ -34,7 +35,7 @@ impl Sphere {
 }
 
 /// A box and a sphere about the same centre, in grid units. Each holds all the geometry.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Bounds {
     /// The centre of both.
     pub center: Vec3,

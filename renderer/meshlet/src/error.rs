@@ -44,4 +44,35 @@ pub enum Error {
     /// The mesh has more vertices or indices than 32 bits can count.
     #[error("a mesh holds at most {} triangles and three times as many vertices", crate::Triangles::LIMIT)]
     TooLarge,
+    /// One mesh of a model is at fault.
+    #[error("mesh {index} ({name:?}): {cause}")]
+    InMesh {
+        /// Its place among the model's meshes.
+        index: usize,
+        /// Its name.
+        name: String,
+        /// What is wrong with it.
+        cause: Box<Error>,
+    },
+    /// The system could not read or write the file.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// The path names a folder, a device or a pipe.
+    #[error("not a regular file")]
+    NotAFile,
+    /// The file is of some other kind.
+    #[error("not a .cairn file")]
+    NotCairn,
+    /// The file is in a version of the format that this one cannot read.
+    #[error("baked in version {0} of the format, which this program cannot read: bake it again")]
+    Version(u32),
+    /// The file ends before its content does.
+    #[error("the file is truncated")]
+    Truncated,
+    /// A checksum is wrong.
+    #[error("the file is damaged, or has changed since it was opened")]
+    Damaged,
+    /// A model, in a file or on its way to one, contradicts itself.
+    #[error("the model is inconsistent: {0}")]
+    Inconsistent(&'static str),
 }

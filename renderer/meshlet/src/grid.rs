@@ -2,13 +2,14 @@
 
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::Triangles;
 
 /// The lattice of one mesh: `object = anchor + step * position`, for whole-numbered positions.
 ///
 /// Every length in a [`Mesh`](crate::Mesh) is in steps of its grid.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Grid {
     /// The lattice point of the mesh's box that is nearest the origin, so that positions keep their precision.
     pub anchor: DVec3,

@@ -2,13 +2,17 @@
 
 use std::{borrow::Cow, fmt, sync::Arc};
 
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::model::Surface;
 use crate::{AttributeSet, Bounds, BuildOptions, Error, Grid, Meshlet, Sphere, Triangles, block, build};
 
 /// Up to [`Group::MAX_MESHLETS`] meshlets that were simplified together. Lengths are in grid units.
 ///
 /// A view *wants* a group when its `error`, seen from the nearest point of its `lod_sphere`, is too large. It draws
 /// each meshlet of a wanted group unless it also wants the finer group that the meshlet was made from.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Group {
     /// 0 for the finest. Its meshlets were made from groups of lower levels.
     pub level: u32,
@@ -31,6 +35,7 @@ pub struct Group {
     /// The groups that its meshlets were made from, in ascending order.
     pub finer: Vec<u32>,
     /// The groups that hold its simplified form, in ascending order. Empty for a root.
+    #[serde(skip)]
     pub coarser: Vec<u32>,
 }
 
@@ -57,7 +62,7 @@ struct Inner {
 }
 
 /// What a mesh knows that does not follow from its groups.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Summary {
     pub grid: Grid,
     pub attributes: AttributeSet,
@@ -96,7 +101,7 @@ impl Mesh {
     pub fn build(source: &Triangles, options: &BuildOptions) -> Result<Self, Error> {
         options.validate()?;
         source.validate()?;
-        Ok(build::build(source, options))
+        Ok(build::build(source, options, &|_| {}))
     }
 
     /// Takes groups whose `finer` lists name earlier groups, and fills in what follows from those lists.
@@ -109,6 +114,10 @@ impl Mesh {
             Bounds::around(groups.iter().filter(|group| group.finer_error == 0.0).map(|group| group.bounds));
         let bounds = Bounds::around(groups.iter().map(|group| group.bounds));
         Self(Arc::new(Inner { summary, source_bounds, bounds, groups, blocks }))
+    }
+
+    pub(crate) fn summary(&self) -> Summary {
+        self.0.summary
     }
 
     /// The lattice that positions sit on.
@@ -173,6 +182,35 @@ impl Mesh {
     /// A number that this mesh shares with its clones and with no other living mesh.
     pub fn identity(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
+    }
+}
+
+/// The parts are the groups that hold source geometry, so that measuring a model reads only the outermost ones.
+impl Surface for Mesh {
+    fn triangle_count(&self) -> u64 {
+        self.triangle_count().into()
+    }
+
+    fn used_positions(&self) -> Cow<'_, [Vec3]> {
+        Cow::Borrowed(&[])
+    }
+
+    fn part_boxes(&self) -> Vec<[Vec3; 2]> {
+        let corners = |group: &Group| match group.finer_error {
+            0.0 => [group.bounds.min(), group.bounds.max()].map(|corner| self.grid().to_object(corner).as_vec3()),
+            _ => [Vec3::INFINITY, Vec3::NEG_INFINITY],
+        };
+        self.groups().iter().map(corners).collect()
+    }
+
+    fn part_positions(&self, part: usize) -> Vec<Vec3> {
+        // Damage is reported when the group is drawn. Its box is a fair stand-in for measuring.
+        let bounds = self.groups()[part].bounds;
+        let positions = self.meshlets(part).map_or_else(
+            |_| vec![bounds.min(), bounds.max()],
+            |all| all.into_iter().filter(|meshlet| meshlet.finer.is_none()).flat_map(|m| m.positions).collect(),
+        );
+        positions.into_iter().map(|position| self.grid().to_object(position).as_vec3()).collect()
     }
 }
 

@@ -37,6 +37,11 @@ impl Channel {
         }
     }
 
+    /// Whether this could describe that one of [`Attributes::channels`].
+    pub(crate) fn suits(self, channel: usize) -> bool {
+        self.base().is_finite() && self.bits() <= Self::precision(channel).1
+    }
+
     pub(crate) fn bits(self) -> u32 {
         self.0 & 31
     }

@@ -29,11 +29,15 @@ const LEAST_ERROR: f32 = 1e-3;
 /// Errors grow towards the root by at least this factor, which rounding in the shaders cannot undo.
 const ERROR_GROWTH: f32 = 1.002;
 
-pub(crate) fn build(triangles: &Triangles, options: &BuildOptions) -> Mesh {
+/// Hears of the triangles in each finished piece of work.
+type Progress<'a> = &'a (dyn Fn(usize) + Sync);
+
+/// The triangles and the options must be valid.
+pub(crate) fn build(triangles: &Triangles, options: &BuildOptions, progress: Progress<'_>) -> Mesh {
     let source = Source::new(triangles);
-    let mut clusters = source.clusters(options);
+    let mut clusters = source.clusters(options, progress);
     let owners = (0..source.point_count).map(|_| AtomicU32::new(UNUSED)).collect();
-    let mut builder = Builder { source: &source, options, owners, groups: Vec::new(), blocks: Vec::new() };
+    let mut builder = Builder { source: &source, options, progress, owners, groups: Vec::new(), blocks: Vec::new() };
     let (mut max_vertices, mut max_triangles) = (0, 0);
     let (mut round, mut stalls) = (0, 0);
     while !clusters.is_empty() {
@@ -64,6 +68,7 @@ const SHARED: u32 = u32::MAX - 1;
 struct Builder<'a> {
     source: &'a Source<'a>,
     options: &'a BuildOptions,
+    progress: Progress<'a>,
     /// For each point, the one group of this level that uses it, or `UNUSED`, or `SHARED`.
     owners: Vec<AtomicU32>,
     groups: Vec<Group>,
@@ -169,6 +174,7 @@ impl Builder<'_> {
             finer,
             coarser: Vec::new(),
         };
+        (self.progress)(triangle_count as usize);
         Finished(group, block, coarser)
     }
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::cluster::{self, Cluster};
 use super::patch::{Vertex, Welder, is_flat};
-use super::split;
+use super::{Progress, split};
 use crate::attributes::{Attributes, Direction};
 use crate::{AttributeSet, BuildOptions, Grid, Triangles};
 
@@ -52,7 +52,7 @@ impl<'a> Source<'a> {
         self.triangles.indices.as_chunks::<3>().0[triangle as usize].map(|index| index as usize)
     }
 
-    pub(super) fn clusters(&self, options: &BuildOptions) -> Vec<Cluster> {
+    pub(super) fn clusters(&self, options: &BuildOptions, progress: Progress<'_>) -> Vec<Cluster> {
         let locate = |triangle| {
             let [a, b, c] = self.corners(triangle).map(|vertex| Vec3A::from(self.triangles.positions[vertex]));
             // The middle of the box is the same for both halves of a quad, so that splits pass between quads.
@@ -61,7 +61,8 @@ impl<'a> Source<'a> {
         let count = (self.triangles.indices.len() / 3) as u32;
         let mut located: Vec<(Vec3, u32)> = (0..count).into_par_iter().with_min_len(RUN).map(locate).collect();
         let runs = split::runs(&mut located, RUN, 50, &|&(center, _)| center);
-        let cut: Vec<Vec<Cluster>> = runs.into_par_iter().map(|run| self.cut(run, options)).collect();
+        let cut: Vec<Vec<Cluster>> =
+            runs.into_par_iter().inspect(|run| progress(run.len())).map(|run| self.cut(run, options)).collect();
         cut.into_iter().flatten().collect()
     }
 

@@ -1,6 +1,6 @@
 //! Counts and exact bounds of a placed model.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::OnceLock};
 
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
@@ -13,8 +13,16 @@ use crate::Triangles;
 pub trait Surface: Sync {
     /// At full detail.
     fn triangle_count(&self) -> u64;
-    /// The vertices that the full-detail triangles use, and no others. They may repeat.
+    /// The vertices that the full-detail triangles use, and no others. They may repeat, and omit those in parts.
     fn used_positions(&self) -> Cow<'_, [Vec3]>;
+    /// The least and greatest corners of each part: further vertices that are costly to fetch.
+    fn part_boxes(&self) -> Vec<[Vec3; 2]> {
+        Vec::new()
+    }
+    /// The vertices of one part.
+    fn part_positions(&self, _part: usize) -> Vec<Vec3> {
+        Vec::new()
+    }
 }
 
 impl Surface for Triangles {
@@ -72,7 +80,7 @@ impl<M: Surface> Model<M> {
 
     /// The tightest box around every placed triangle, line and point, or `None` if there are none.
     pub fn bounds(&self) -> Option<Bounds> {
-        let trees: Vec<PointTree> = self.meshes.par_iter().map(PointTree::new).collect();
+        let trees: Vec<PointTree<M>> = self.meshes.par_iter().map(PointTree::new).collect();
         let reach = |axis: usize, sign: f64| {
             let ray = |instance: &Instance| {
                 let transform = &instance.transform;
@@ -101,23 +109,29 @@ impl<M: Surface> Model<M> {
 }
 
 /// A binary tree of boxes over a mesh's vertices, in their own order, which is nearly always coherent enough.
-struct PointTree<'a> {
+struct PointTree<'a, M> {
     points: Cow<'a, [Vec3]>,
+    surface: Option<&'a M>,
+    /// The surface's parts, once fetched. Their leaves follow those of `points`.
+    parts: Vec<OnceLock<Vec<Vec3>>>,
     /// A heap: the children of `i` are `2i + 1` and `2i + 2`, and the second half are the leaves.
     boxes: Vec<[Vec3; 2]>,
 }
 
-impl<'a> PointTree<'a> {
+impl<'a, M: Surface> PointTree<'a, M> {
     const LEAF: usize = 64;
     const EMPTY: [Vec3; 2] = [Vec3::INFINITY, Vec3::NEG_INFINITY];
 
-    fn new<M: Surface>(mesh: &'a ModelMesh<M>) -> Self {
+    fn new(mesh: &'a ModelMesh<M>) -> Self {
         let mut points = mesh.surface.as_ref().map(M::used_positions).unwrap_or_default();
         if !(mesh.points.is_empty() && mesh.lines.is_empty()) {
             points.to_mut().extend(mesh.points.iter().chain(mesh.lines.as_flattened()).map(|point| point.position));
         }
-        let inner = points.len().div_ceil(Self::LEAF).next_power_of_two() - 1;
+        let (chunks, parts) =
+            (points.len().div_ceil(Self::LEAF), mesh.surface.as_ref().map(M::part_boxes).unwrap_or_default());
+        let inner = (chunks + parts.len()).next_power_of_two() - 1;
         let mut boxes = vec![Self::EMPTY; 2 * inner + 1];
+        boxes[inner + chunks..][..parts.len()].copy_from_slice(&parts);
         for (leaf, chunk) in boxes[inner..].iter_mut().zip(points.chunks(Self::LEAF)) {
             *leaf = chunk.iter().fold(Self::EMPTY, |[min, max], &point| [min.min(point), max.max(point)]);
         }
@@ -125,7 +139,7 @@ impl<'a> PointTree<'a> {
             let (left, right) = (boxes[2 * node + 1], boxes[2 * node + 2]);
             boxes[node] = [left[0].min(right[0]), left[1].max(right[1])];
         }
-        Self { points, boxes }
+        Self { points, surface: mesh.surface.as_ref(), parts: vec![OnceLock::new(); parts.len()], boxes }
     }
 
     /// How far the box of `node` reaches along `direction`.
@@ -143,8 +157,11 @@ impl<'a> PointTree<'a> {
             return best;
         }
         if let Some(leaf) = node.checked_sub(self.boxes.len() / 2) {
-            let points = self.points.iter().skip(leaf * Self::LEAF).take(Self::LEAF);
-            return points.map(|point| point.as_dvec3().dot(direction) + offset).fold(best, f64::max);
+            let points = match self.surface.zip(leaf.checked_sub(self.points.len().div_ceil(Self::LEAF))) {
+                Some((surface, part)) => self.parts[part].get_or_init(|| surface.part_positions(part)),
+                None => self.points.chunks(Self::LEAF).nth(leaf).unwrap_or_default(),
+            };
+            return points.iter().map(|point| point.as_dvec3().dot(direction) + offset).fold(best, f64::max);
         }
         let mut children = [2 * node + 1, 2 * node + 2];
         if self.limit(children[0], direction) < self.limit(children[1], direction) {

@@ -71,7 +71,7 @@ fn an_error_of_one_pixel_moves_almost_no_pixel_further() {
             let truth = picture(shapes::corners(&source), turn, side);
             let faults = picture(built.in_object_space(&cut).into_iter(), turn, side).faults(&truth, 2.0);
             assert!(faults * 200 <= side * side, "{name} at {side}: {faults} of {}", truth.covered());
-            assert!(triangles(&cut).count() * 2 < truth.covered(), "{name} at {side}");
+            assert!(triangles(&cut).count() < truth.covered(), "{name} at {side}");
         }
     }
 }

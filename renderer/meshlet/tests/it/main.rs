@@ -3,6 +3,7 @@
 mod attributes;
 mod cuts;
 mod far;
+mod file;
 mod hierarchy;
 mod input;
 mod shapes;
