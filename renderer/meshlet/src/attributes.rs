@@ -51,7 +51,8 @@ impl Direction {
     const SCALE: f32 = 2032.0;
 
     pub(crate) fn new(vector: Vec3A) -> Self {
-        let on_octahedron = vector / vector.abs().element_sum();
+        // Summed in a fixed order, because files rely on every machine getting the same bits.
+        let on_octahedron = vector / (vector.x.abs() + vector.y.abs() + vector.z.abs());
         if !on_octahedron.is_finite() || on_octahedron == Vec3A::ZERO {
             return Self::NONE;
         }
@@ -61,7 +62,7 @@ impl Direction {
     }
 
     /// The two coordinates, then 0 for no direction, 1 for the upper half or 2 for the lower.
-    fn channels(self) -> [f32; 3] {
+    pub(crate) fn channels(self) -> [f32; 3] {
         [self.0 & 0xfff, self.0 >> 12 & 0xfff, self.0 >> 24].map(|value| value as f32)
     }
 

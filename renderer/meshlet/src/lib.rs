@@ -16,7 +16,7 @@ pub use attributes::AttributeSet;
 pub use block::Meshlet;
 pub use bounds::{Bounds, Cone, Sphere};
 pub use error::Error;
-pub use file::{StoredMesh, Writer};
+pub use file::{AtomicFile, StoredMesh, Writer};
 pub use grid::Grid;
 pub use input::{BuildOptions, Triangles};
 pub use mesh::{Group, Mesh};

@@ -54,7 +54,7 @@ impl Channel {
         f32::from_bits(((self.0 >> 5 & 31) + 127 - 16) << 23)
     }
 
-    fn encode(self, value: f32) -> u32 {
+    pub(crate) fn encode(self, value: f32) -> u32 {
         ((f64::from(value) - f64::from(self.base())) / f64::from(self.step()) + 0.5) as u32
     }
 

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use meshopt::VertexDataAdapter;
 
+use super::grow::grow;
 use super::patch::{Patch, Vertex};
 use crate::block::{self, NO_GROUP, Quantized};
 use crate::{AttributeSet, Bounds, BuildOptions, Sphere};
@@ -25,30 +26,45 @@ pub(super) fn cut(patch: &Patch, options: &BuildOptions) -> Vec<Cluster> {
     let material = |triangle: &[u32; 3]| patch.wedges[triangle[0] as usize].material;
     let mut triangles = patch.triangles.clone();
     triangles.sort_by_key(material);
-    let positions: Vec<Vec3> = patch.wedges.iter().map(|wedge| patch.positions[wedge.point as usize].into()).collect();
-    let (max_vertices, max_triangles) = (options.max_vertices as usize, options.max_triangles as usize);
-    // A meshlet that is half full may stop rather than jump to distant triangles.
-    let min_triangles = (max_triangles.min(max_vertices) / 2).max(1);
-
     let mut clusters = Vec::new();
-    for run in triangles.chunk_by(|a, b| material(a) == material(b)) {
-        let (indices, vertices) = (run.as_flattened(), adapter(&positions));
-        let meshlets =
-            meshopt::build_meshlets_flex(indices, &vertices, max_vertices, min_triangles, max_triangles, 0.0, 2.0);
-        clusters.extend(meshlets.iter().map(|meshlet| Cluster::new(patch, meshlet, material(&run[0]))));
+    let mut renumbered = vec![u32::MAX; patch.wedges.len()];
+    for run in triangles.chunk_by_mut(|a, b| material(a) == material(b)) {
+        let (material, mut wedges) = (material(&run[0]), Vec::new());
+        for corner in run.as_flattened_mut() {
+            let number = &mut renumbered[*corner as usize];
+            if *number == u32::MAX {
+                *number = wedges.len() as u32;
+                wedges.push(*corner);
+            }
+            *corner = *number;
+        }
+        let positions: Vec<Vec3> = wedges.iter().map(|&wedge| patch.vertex(wedge).position).collect();
+        let mut emit = |members: &[u32], triangles: &[[u8; 3]]| {
+            let vertex = |member: usize| patch.vertex(wedges[members[member] as usize]);
+            clusters.push(Cluster::new(members.len(), vertex, triangles, material));
+        };
+        // A surface has half as many vertices as triangles. Loose boxes have two thirds, and leaves far more.
+        if positions.len() * 100 < run.len() * 65 {
+            grow(run, &positions, options, emit);
+        } else {
+            let (vertices, most) = (options.max_vertices as usize, options.max_triangles as usize);
+            // A meshlet that is half full may stop rather than jump to distant triangles.
+            let least = (most.min(vertices) / 2).max(1);
+            let meshlets =
+                meshopt::build_meshlets_flex(run.as_flattened(), &adapter(&positions), vertices, least, most, 0.0, 2.0);
+            meshlets.iter().for_each(|meshlet| emit(meshlet.vertices, meshlet.triangles.as_chunks().0));
+        }
     }
     clusters
 }
 
 impl Cluster {
-    fn new(patch: &Patch, meshlet: meshopt::Meshlet<'_>, material: u16) -> Self {
-        let position = |&wedge: &u32| Vec3::from(patch.positions[patch.wedges[wedge as usize].point as usize]);
-        let sphere = Bounds::of(meshlet.vertices.iter().map(position)).sphere();
-        let distances = meshlet.vertices.iter().map(|wedge| position(wedge).distance_squared(sphere.center).to_bits());
+    fn new(count: usize, vertex: impl Fn(usize) -> Vertex, triangles: &[[u8; 3]], material: u16) -> Self {
+        let positions = (0..count).map(|index| vertex(index).position);
+        let sphere = Bounds::of(positions.clone()).sphere();
+        let distances = positions.map(|position| position.distance_squared(sphere.center).to_bits());
         let outermost = distances.enumerate().max_by_key(|&(_, distance)| distance).map_or(0, |(index, _)| index);
-
-        let triangles = meshlet.triangles.as_chunks::<3>().0;
-        let order = breadth_first(meshlet.vertices.len(), triangles, outermost as u8);
+        let order = breadth_first(count, triangles, outermost as u8);
         let mut rank = [0; 256];
         order.iter().enumerate().for_each(|(new, &old)| rank[usize::from(old)] = new as u8);
         let renumber = |triangle: &[u8; 3]| {
@@ -58,7 +74,7 @@ impl Cluster {
         let mut keys: Vec<u32> = triangles.iter().map(renumber).collect();
         keys.sort_unstable();
         Self {
-            vertices: order.iter().map(|&old| patch.vertex(meshlet.vertices[usize::from(old)])).collect(),
+            vertices: order.iter().map(|&old| vertex(old.into())).collect(),
             triangles: keys.iter().map(|&key| [(key >> 16) as u8, (key >> 8) as u8, key as u8]).collect(),
             material,
             finer: NO_GROUP,

@@ -3,6 +3,8 @@
 //! Simplification removes thin parts one by one. The parts that are left then grow until the patch covers as much as
 //! it did. Cover is measured by drawing the patch, because area alone overrates whatever hides behind itself.
 
+use std::sync::OnceLock;
+
 use glam::{Vec2, Vec3, Vec3A};
 
 use super::patch::Patch;
@@ -11,7 +13,7 @@ use crate::Bounds;
 
 /// The side of the pictures, which is the width of the integers that hold their rows.
 const SIDE: usize = 128;
-const VIEWS: usize = 14;
+const VIEWS: usize = 16;
 
 /// The outcome of [`restore`].
 #[derive(Default)]
@@ -22,8 +24,20 @@ pub(super) struct Growth {
     pub mismatch: f32,
 }
 
-/// Grows or shrinks the thin parts of `coarse` to cover what `fine` does.
-pub(super) fn restore(fine: &Patch, coarse: &mut Patch, locked: &[bool], error: f32) -> Growth {
+/// What a patch covers from each side.
+pub(super) struct Target {
+    cameras: Cameras,
+    cover: [f32; VIEWS],
+}
+
+/// Grows or shrinks the thin parts of `coarse` to meet `target`, which is taken from `fine` if it is still empty.
+pub(super) fn restore(
+    fine: &Patch,
+    coarse: &mut Patch,
+    locked: &[bool],
+    error: f32,
+    target: &OnceLock<Target>,
+) -> Growth {
     let (before, after) = (area(fine), area(coarse));
     if (before - after).abs() <= 0.005 * before {
         return Growth::default();
@@ -33,8 +47,11 @@ pub(super) fn restore(fine: &Patch, coarse: &mut Patch, locked: &[bool], error: 
     if gain * error <= 0.02 * after {
         return Growth::default();
     }
-    let cameras = Cameras::new(Bounds::of(fine.positions.iter().map(|&position| position.into())), 2.0 * error);
-    let wanted = cameras.cover(fine, &fine.positions);
+    let Target { cameras, cover: wanted } = target.get_or_init(|| {
+        let bounds = Bounds::of(fine.positions.iter().map(|&position| position.into()));
+        let cameras = Cameras::new(bounds, (2.0 * error).max(0.2 * bounds.radius));
+        Target { cover: cameras.cover(fine, &fine.positions), cameras }
+    });
     let goal = wanted.iter().sum::<f32>().max(1.0);
     let moved = |distance: f32| -> Vec<Vec3A> {
         coarse.positions.iter().zip(&directions).map(|(&at, &direction)| on_grid(at + direction * distance)).collect()
@@ -63,7 +80,7 @@ pub(super) fn restore(fine: &Patch, coarse: &mut Patch, locked: &[bool], error: 
         (distance, (missing, mismatch)) = (next, measured);
     }
     coarse.positions = moved(distance);
-    Growth { distance: distance.abs(), mismatch: if after < 0.8 * before { mismatch } else { 0.0 } }
+    Growth { distance: distance.abs(), mismatch: if after < 0.85 * before { mismatch } else { 0.0 } }
 }
 
 fn area(patch: &Patch) -> f32 {

@@ -5,12 +5,14 @@
 
 mod cluster;
 mod coverage;
+mod grow;
 mod partition;
 mod patch;
 mod simplify;
 mod source;
 mod split;
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
@@ -37,7 +39,15 @@ pub(crate) fn build(triangles: &Triangles, options: &BuildOptions, progress: Pro
     let source = Source::new(triangles);
     let mut clusters = source.clusters(options, progress);
     let owners = (0..source.point_count).map(|_| AtomicU32::new(UNUSED)).collect();
-    let mut builder = Builder { source: &source, options, progress, owners, groups: Vec::new(), blocks: Vec::new() };
+    let mut builder = Builder {
+        source: &source,
+        options,
+        progress,
+        owners,
+        whole_cover: OnceLock::new(),
+        groups: Vec::new(),
+        blocks: Vec::new(),
+    };
     let (mut max_vertices, mut max_triangles) = (0, 0);
     let (mut round, mut stalls) = (0, 0);
     while !clusters.is_empty() {
@@ -71,6 +81,8 @@ struct Builder<'a> {
     progress: Progress<'a>,
     /// For each point, the one group of this level that uses it, or `UNUSED`, or `SHARED`.
     owners: Vec<AtomicU32>,
+    /// Levels that are one group all aim for the cover of the first, so that their misses do not add up.
+    whole_cover: OnceLock<coverage::Target>,
     groups: Vec<Group>,
     blocks: Vec<Box<[u32]>>,
 }
@@ -140,9 +152,10 @@ impl Builder<'_> {
         let locked: Vec<bool> = patch.ids.iter().map(|&id| self.owners[id as usize].load(Relaxed) == SHARED).collect();
         let goal = simplify::Goal { least, inherited, attributes: self.source.attributes };
         let (mut coarser, error) = simplify::simplify(&patch, &locked, &goal)?;
-        let growth = coverage::restore(&patch, &mut coarser, &locked, error.max(inherited));
+        let target = if alone { &self.whole_cover } else { &OnceLock::new() };
+        let growth = coverage::restore(&patch, &mut coarser, &locked, error.max(inherited), target);
         // A handful of slivers cannot cover the right area from every side: a slightly larger root is better.
-        if alone && count <= self.options.max_triangles as usize && growth.mismatch > 0.07 {
+        if alone && count <= self.options.max_triangles as usize && growth.mismatch > 0.08 {
             return None;
         }
         let error = error.max(growth.distance);

@@ -4,6 +4,7 @@
 //! one page for each group. Every pointer carries the checksum of what it points at, so a file that changes while it
 //! is open cannot pass for the one that was opened.
 
+mod atomic;
 mod check;
 mod page;
 mod predict;
@@ -16,6 +17,7 @@ mod write;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
+pub use self::atomic::AtomicFile;
 pub use self::write::{StoredMesh, Writer};
 use crate::Group;
 use crate::mesh::Summary;

@@ -5,7 +5,7 @@
 
 use glam::IVec3;
 
-use super::predict::Predictor;
+use super::predict::{NormalHints, Predictor};
 use super::rice::{Decoder, Encoder};
 use crate::block::{self, Channel, NO_GROUP, Quantized};
 use crate::{AttributeSet, Grid, Group, Mesh};
@@ -25,12 +25,14 @@ pub(super) fn encode(block: &[u32], group: &Group) -> Vec<u8> {
         let predictor = Predictor::new(vertices, &meshlet.triangles);
         for axis in 0..3 {
             let values: Vec<u32> = meshlet.positions.iter().map(|position| position[axis] as u32).collect();
-            predictor.encode(&values, &mut encoder);
+            predictor.encode(&values, &[], &mut encoder);
         }
-        for (channel, values) in meshlet.channels.iter().zip(meshlet.values.chunks(vertices)) {
+        let hints = NormalHints::new(meshlet.attributes, &meshlet.positions, &meshlet.triangles);
+        let columns = meshlet.channels.iter().zip(meshlet.values.chunks(vertices));
+        for (index, (channel, values)) in meshlet.attributes.channels().zip(columns) {
             encoder.bits(channel.0, 32);
             if channel.bits() > 0 {
-                predictor.encode(values, &mut encoder);
+                predictor.encode(values, &hints.of(index, *channel), &mut encoder);
             }
         }
     }
@@ -66,16 +68,17 @@ fn decode_meshlet(decoder: &mut Decoder<'_>, mesh: &Mesh, group: &Group) -> Opti
     let vertices = vertices as usize;
     let predictor = Predictor::new(vertices, &triangles);
     let mut axes = [[0; 256]; 3];
-    axes.iter_mut().for_each(|values| predictor.decode(decoder, &mut values[..vertices]));
+    axes.iter_mut().for_each(|values| predictor.decode(decoder, &[], &mut values[..vertices]));
     let position = |vertex: usize| IVec3::from(axes.each_ref().map(|values| values[vertex] as i32));
     let positions: Vec<IVec3> = (0..vertices).map(position).collect();
     require(positions.iter().all(|position| position.as_vec3().abs().max_element() <= Grid::REACH))?;
 
+    let hints = NormalHints::new(attributes, &positions, &triangles);
     let mut values = vec![0; attributes.channels().count() * vertices];
     let channels = attributes.channels().zip(values.chunks_mut(vertices)).map(|(index, values)| {
         let channel = Channel(decoder.bits(32));
         if channel.bits() > 0 {
-            predictor.decode(decoder, values);
+            predictor.decode(decoder, &hints.of(index, channel), values);
         }
         (channel.suits(index) && values.iter().all(|value| value >> channel.bits() == 0)).then_some(channel)
     });

@@ -1,6 +1,14 @@
 //! Guesses each vertex's values from earlier vertices of its meshlet, so that only the misses need storing.
 
+use glam::{I64Vec3, IVec3};
+
 use super::rice::{Decoder, Encoder, unzigzag, zigzag};
+use crate::AttributeSet;
+use crate::attributes::Direction;
+use crate::block::Channel;
+
+/// The mode that guesses from hints. Modes 0 and 1 guess from earlier vertices.
+const HINTED: usize = 2;
 
 /// For each vertex, three earlier ones: the ends of an edge that it faces, and the far corner beyond that edge.
 pub(super) struct Predictor(Vec<[u8; 3]>);
@@ -38,29 +46,66 @@ impl Predictor {
         if smooth { from.wrapping_add(to).wrapping_sub(beyond) } else { (from as i32).midpoint(to as i32) as u32 }
     }
 
-    /// Writes one value for each vertex.
-    pub(super) fn encode(&self, values: &[u32], encoder: &mut Encoder) {
-        let mut misses = [[0; 256]; 2];
-        let mut sums = [0; 2];
+    /// Writes one value for each vertex, against whichever guesses miss least: its own, or the `hints` if there are any.
+    pub(super) fn encode(&self, values: &[u32], hints: &[u32], encoder: &mut Encoder) {
+        let miss = |value: u32, guess: u32| zigzag(value.wrapping_sub(guess) as i32);
+        let mut misses = [[0; 256]; 3];
+        let mut sums = [0, 0, if hints.is_empty() { u64::MAX } else { 0 }];
         for (vertex, &sources) in self.0.iter().enumerate().skip(1) {
             for mode in 0..2 {
-                let miss = zigzag(values[vertex].wrapping_sub(Self::guess(sources, values, mode == 1)) as i32);
-                misses[mode][vertex] = miss;
-                sums[mode] += u64::from(miss);
+                misses[mode][vertex] = miss(values[vertex], Self::guess(sources, values, mode == 1));
+                sums[mode] += u64::from(misses[mode][vertex]);
             }
         }
-        let smooth = sums[1] < sums[0];
-        encoder.number(zigzag(values[0] as i32));
-        encoder.bits(smooth.into(), 1);
-        encoder.list(&misses[usize::from(smooth)][1..values.len()]);
+        for (vertex, (&value, &hint)) in values.iter().zip(hints).enumerate() {
+            misses[HINTED][vertex] = miss(value, hint);
+            sums[HINTED] += u64::from(misses[HINTED][vertex]);
+        }
+        let mode = (0..3).min_by_key(|&mode| sums[mode]).unwrap_or(0);
+        encoder.bits(mode as u32, 2);
+        if mode != HINTED {
+            encoder.number(zigzag(values[0] as i32));
+        }
+        encoder.list(&misses[mode][usize::from(mode != HINTED)..values.len()]);
     }
 
-    pub(super) fn decode(&self, decoder: &mut Decoder<'_>, values: &mut [u32]) {
+    pub(super) fn decode(&self, decoder: &mut Decoder<'_>, hints: &[u32], values: &mut [u32]) {
+        let mode = decoder.bits(2) as usize;
+        if mode == HINTED {
+            decoder.list(values);
+            return values
+                .iter_mut()
+                .zip(hints)
+                .for_each(|(value, hint)| *value = hint.wrapping_add_signed(unzigzag(*value)));
+        }
         values[0] = unzigzag(decoder.number()) as u32;
-        let smooth = decoder.bits(1) == 1;
         decoder.list(&mut values[1..]);
         for (vertex, &sources) in self.0.iter().enumerate().skip(1) {
-            values[vertex] = Self::guess(sources, values, smooth).wrapping_add_signed(unzigzag(values[vertex]));
+            values[vertex] = Self::guess(sources, values, mode == 1).wrapping_add_signed(unzigzag(values[vertex]));
         }
+    }
+}
+
+/// What a meshlet's shape says its normals should be.
+pub(super) struct NormalHints(Vec<[f32; 3]>);
+
+impl NormalHints {
+    pub(super) fn new(attributes: AttributeSet, positions: &[IVec3], triangles: &[[u8; 3]]) -> Self {
+        if !attributes.contains(AttributeSet::NORMAL) {
+            return Self(Vec::new());
+        }
+        // Sums of integers, so that every machine arrives at the same hints.
+        let mut sums = vec![I64Vec3::ZERO; positions.len()];
+        for corners in triangles.iter().map(|triangle| triangle.map(usize::from)) {
+            let [a, b, c] = corners.map(|corner| positions[corner].as_i64vec3());
+            let normal = (b - a).cross(c - a);
+            corners.into_iter().for_each(|corner| sums[corner] = sums[corner].wrapping_add(normal));
+        }
+        Self(sums.iter().map(|sum| Direction::new(sum.as_vec3a()).channels()).collect())
+    }
+
+    /// The hints for one of the attributes' channels. Only those of the normal have any.
+    pub(super) fn of(&self, index: usize, channel: Channel) -> Vec<u32> {
+        self.0.iter().filter_map(|normal| Some(channel.encode(*normal.get(index)?))).collect()
     }
 }

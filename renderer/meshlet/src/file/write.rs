@@ -1,13 +1,12 @@
 //! Writes a file, one mesh at a time.
 
-use std::io::{self, BufWriter, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Seek, Write};
+use std::path::Path;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 
-use super::{Header, Index, MAGIC, Span, Table, VERSION, check, page};
+use super::{AtomicFile, Header, Index, MAGIC, Span, Table, VERSION, check, page};
 use crate::model::{Model, ModelMesh, Texture};
 use crate::{Error, Mesh};
 
@@ -25,20 +24,14 @@ pub struct StoredMesh {
 /// Nothing appears at the path until [`Writer::finish`] succeeds, and a dropped writer leaves nothing behind.
 #[derive(Debug)]
 pub struct Writer {
-    path: PathBuf,
-    file: BufWriter<NamedTempFile>,
+    file: AtomicFile,
     size: u64,
 }
 
 impl Writer {
     /// Starts a file that will replace whatever regular file is at `path`.
     pub fn create(path: impl AsRef<Path>) -> Result<Self, Error> {
-        // Write through a link, not over it.
-        let path = path.as_ref().canonicalize().or_else(|_| std::path::absolute(path))?;
-        let folder = path.parent().filter(|_| path.is_file() || !path.exists()).ok_or(Error::NotAFile)?;
-        let create = |path: &Path| std::fs::File::create_new(path);
-        let file = tempfile::Builder::new().prefix(".cairn-").make_in(folder, create)?;
-        let mut writer = Self { file: BufWriter::with_capacity(1 << 20, file), path, size: 0 };
+        let mut writer = Self { file: AtomicFile::create(path)?, size: 0 };
         writer.append(&[0; size_of::<Header>()])?;
         Ok(writer)
     }
@@ -81,10 +74,7 @@ impl Writer {
 
         self.file.rewind()?;
         self.file.write_all(bytemuck::bytes_of(&Header { magic: MAGIC, version: VERSION, index }))?;
-        let file = self.file.into_inner().map_err(io::Error::from)?;
-        file.as_file().sync_data()?;
-        file.persist(&self.path).map_err(io::Error::from)?;
-        Ok(())
+        Ok(self.file.commit()?)
     }
 }
 

@@ -115,7 +115,7 @@ fn a_failed_bake_names_the_mesh_and_leaves_the_old_file_alone() {
     assert!(matches!(bake(bad_instance), Err(Error::Inconsistent(_))));
     assert!(fs::read(&path).unwrap() == old);
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
-    assert!(matches!(Writer::create(&folder), Err(Error::NotAFile)));
+    assert!(matches!(Writer::create(&folder), Err(Error::Io(_))));
     assert!(matches!(Model::open(&folder), Err(Error::NotAFile)));
 }
 
