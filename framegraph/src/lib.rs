@@ -1,1 +1,99 @@
-//! A Vulkan frame graph with culling, memory aliasing and several queues, on a borrowed ash device.
+//! A Vulkan frame graph on a borrowed [`ash`] device.
+//!
+//! Each frame, declare passes and what they read and write. The graph culls the passes that nothing needs, orders
+//! the rest, places transient resources in shared memory, derives barriers, semaphores and ownership transfers, and
+//! runs the pass bodies. While the declarations keep their shape it reuses that plan and allocates nothing.
+//!
+//! ```no_run
+//! use ash::vk;
+//! use cairn_framegraph::*;
+//!
+//! # fn cull(_: vk::CommandBuffer, _: u64, _: u64) {}
+//! # fn run(instance: &ash::Instance, gpu: vk::PhysicalDevice, device: &ash::Device, queue: vk::Queue) -> Result<()> {
+//! let mut desc = GraphDesc::new(instance, gpu, device, QueueDesc { handle: queue, family: 0 });
+//! desc.features.device_address = true;
+//! // SAFETY: the device has the features that `Graph::new` lists, and outlives the graph and all that it makes.
+//! let mut graph = unsafe { Graph::new(desc) }?;
+//! let instances = graph.device().create_buffer("instances", BufferDesc::bytes(1 << 20))?;
+//!
+//! let mut frame = graph.begin_frame()?;
+//! let mut instances = frame.import(&instances);
+//! frame.upload(&mut instances, 0, &[0; 64])?;
+//! let mut draws = frame.buffer("draws", BufferDesc::bytes(4096));
+//! let mut color = frame.image("color", ImageDesc::d2(vk::Format::R8G8B8A8_SRGB, 640, 480));
+//!
+//! let mut pass = frame.pass("cull").prefer(Queue::AsyncCompute);
+//! let input = pass.read(&instances, Storage(COMPUTE));
+//! let output = pass.overwrite(&mut draws, Storage(COMPUTE));
+//! pass.record(move |cx| cull(cx.commands(), cx.address(input), cx.address(output)));
+//!
+//! let mut pass = frame.pass("draw");
+//! let args = pass.read(&draws, Indirect | Storage(VERTEX));
+//! pass.color(&mut color, Load::Clear([0.0; 4]));
+//! // SAFETY: rendering has begun, and a real body binds a pipeline first.
+//! pass.record(move |cx| unsafe { cx.device().cmd_draw_indirect(cx.commands(), cx.buffer(args), 0, 1, 16) });
+//!
+//! let picture = frame.read_back_image(&color)?;
+//! frame.submit()?;
+//! let pixels: &[u8] = picture.wait()?;
+//! # Ok(()) }
+//! ```
+//!
+//! | Resource | Made by | Lives |
+//! |---|---|---|
+//! | Transient | [`Frame::buffer`], [`Frame::image`] | from its first use to its last, in memory shared with others |
+//! | Long-lived | [`Device::create_buffer`], [`Device::create_image`], then [`Frame::import`] | until dropped |
+//! | History | [`Frame::history`] | as long as its [`History`] |
+//! | The host's own | [`Frame::import_buffer`], [`Frame::import_image`] | as long as the host likes |
+//!
+//! Declaration order gives the meaning: a read sees the last write declared before it. A pass runs if it writes a
+//! resource that is not transient, if it is [kept](Pass::keep), or if a pass that runs needs what it wrote. A mistake in
+//! a declaration is returned by [`Frame::submit`], with the names and source lines concerned.
+
+mod cache;
+mod compile;
+mod context;
+mod declare;
+mod desc;
+mod device;
+mod error;
+mod format;
+mod frame;
+mod graph;
+mod handle;
+mod history;
+mod memory;
+mod object;
+mod observer;
+mod pass;
+mod pool;
+mod readback;
+mod record;
+pub mod report;
+mod resource;
+mod submit;
+mod transient;
+mod upload;
+mod usage;
+
+pub use ash;
+
+pub use context::{Context, PassResult};
+pub use desc::{BufferDesc, ImageDesc, RawBuffer, RawImage, State};
+pub use device::{Device, Features, Queue, QueueDesc};
+pub use error::{Error, Result, Site};
+pub use frame::{Frame, Scope};
+pub use graph::{Graph, GraphDesc};
+pub use handle::{BufferHandle, BufferRef, ImageHandle, ImageRef, Part, Source, Target};
+pub use history::{History, Versions};
+pub use memory::{Allocation, AllocationDesc, Allocator, MemoryLocation};
+pub use observer::{AccessInfo, AllocationInfo, Commands, Observer, PassInfo, PlanSummary};
+pub use pass::{DepthLoad, Load, Pass};
+pub use readback::Readback;
+pub use resource::{Buffer, Image, Resource};
+pub use submit::Recorded;
+pub use upload::{Staged, Staging};
+pub use usage::{
+    Both, COMPUTE, FRAGMENT, GEOMETRY, Index, Indirect, MESH, RAY_TRACING, Sampled, Stages, Storage, TASK,
+    TESSELLATION, Transfer, Uniform, Usage, VERTEX, Vertex,
+};

@@ -1,0 +1,168 @@
+//! Where transients lie: largest first, each at the lowest offset that is free for all of its life.
+
+use std::cmp::Reverse;
+
+use ash::vk;
+
+use super::{Slot, Target};
+
+/// Gives each slot a heap and an offset, and returns what the heaps need.
+pub(super) fn place(slots: &mut [Slot], target: &Target, occupancy: &mut Occupancy) -> Vec<vk::MemoryRequirements> {
+    let life = |slot: &Slot| if target.aliasing { (slot.first as usize, slot.last as usize) } else { (0, 0) };
+    let levels = slots.iter().map(|slot| life(slot).1 + 1).max().unwrap_or(0);
+    let longest = slots.iter().map(life).map(|(first, last)| last - first + 1).max().unwrap_or(1);
+    // Among slots of one size, going by birth wastes nothing.
+    let mut waiting: Vec<_> =
+        slots.iter().zip(0u32..).map(|(slot, index)| (slot.queue, Reverse(slot.size), slot.first, index)).collect();
+    waiting.sort_unstable();
+
+    let mut heaps = Vec::new();
+    while let Some(&(queue, ..)) = waiting.first() {
+        let mut heap = vk::MemoryRequirements { size: 0, alignment: 256, memory_type_bits: u32::MAX };
+        occupancy.reset(levels, longest);
+        waiting.retain(|&(.., index)| {
+            let slot = &mut slots[index as usize];
+            let is_first = heap.size == 0;
+            if !is_first && (slot.queue != queue || slot.types & heap.memory_type_bits == 0) {
+                return true;
+            }
+            let size = slot.size.max(1).next_multiple_of(slot.alignment);
+            occupancy.select(life(slot));
+            let offset = occupancy.lowest_free(size, slot.alignment);
+            if !is_first && offset + size > target.heap_limit.max(heap.size) {
+                return true;
+            }
+            occupancy.occupy(offset, offset + size);
+            (slot.heap, slot.offset) = (heaps.len() as u32, offset);
+            heap.size = heap.size.max(offset + size);
+            heap.alignment = heap.alignment.max(slot.alignment);
+            heap.memory_type_bits &= slot.types;
+            false
+        });
+        heap.size = heap.size.next_multiple_of(target.granularity.max(256));
+        heaps.push(heap);
+    }
+    heaps
+}
+
+/// Sorted byte ranges that neither overlap nor touch.
+#[derive(Default)]
+struct Ranges(Vec<(u64, u64)>);
+
+impl Ranges {
+    /// The lowest aligned offset, from `offset` on, at which `size` bytes are free.
+    #[inline]
+    fn skip(&self, mut offset: u64, size: u64, alignment: u64) -> u64 {
+        for &(start, end) in &self.0[self.0.partition_point(|range| range.1 <= offset)..] {
+            if start >= offset + size {
+                break;
+            }
+            offset = offset.max((end + alignment - 1) & !(alignment - 1));
+        }
+        offset
+    }
+
+    #[inline]
+    fn add(&mut self, start: u64, end: u64) {
+        let first = self.0.partition_point(|range| range.1 < start);
+        let count = self.0[first..].iter().take_while(|range| range.0 <= end).count();
+        if count == 0 {
+            self.0.insert(first, (start, end));
+            return;
+        }
+        self.0[first] = (start.min(self.0[first].0), end.max(self.0[first + count - 1].1));
+        if count > 1 {
+            self.0.drain(first + 1..first + count);
+        }
+    }
+}
+
+/// What is taken within some levels.
+#[derive(Default)]
+struct Node {
+    /// In any of them.
+    any: Ranges,
+    /// By the slots that are filed here, which live through all of them. Unused for single levels.
+    all: Ranges,
+}
+
+/// Each node of a tier spans 16 of the tier below.
+const TIER_BITS: usize = 4;
+
+/// Which bytes of one heap are taken in which levels: a wide segment tree, so that a long life costs little more
+/// than a short one.
+#[derive(Default)]
+pub(super) struct Occupancy {
+    nodes: Vec<Node>,
+    /// Where each tier starts in `nodes`.
+    tiers: Vec<usize>,
+    /// The fewest nodes that make up the selected life, and those that it covers in part.
+    within: Vec<usize>,
+    across: Vec<usize>,
+}
+
+impl Occupancy {
+    fn reset(&mut self, levels: usize, longest_life: usize) {
+        self.tiers.clear();
+        let mut count = 0;
+        for tier in 0..=(longest_life / 2).max(1).ilog2() as usize / TIER_BITS {
+            self.tiers.push(count);
+            count += (levels >> (tier * TIER_BITS)) + 1;
+        }
+        self.nodes.resize_with(count, Node::default);
+        for node in &mut self.nodes {
+            node.any.0.clear();
+            node.all.0.clear();
+        }
+    }
+
+    #[inline]
+    fn select(&mut self, (first, last): (usize, usize)) {
+        self.within.clear();
+        self.across.clear();
+        let covered = |shift: usize| ((first + (1 << shift) - 1) >> shift)..((last + 1) >> shift);
+        for (tier, &base) in self.tiers.iter().enumerate() {
+            let shift = tier * TIER_BITS;
+            let (own, above) = (covered(shift), covered(shift + TIER_BITS));
+            if tier + 1 == self.tiers.len() || above.is_empty() {
+                self.within.extend(base + own.start..base + own.end);
+            } else {
+                self.within.extend(base + own.start..base + (above.start << TIER_BITS));
+                self.within.extend(base + (above.end << TIER_BITS)..base + own.end);
+            }
+            for end in [first >> shift, last >> shift] {
+                if !own.contains(&end) && self.across.last() != Some(&(base + end)) {
+                    self.across.push(base + end);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn lowest_free(&self, size: u64, alignment: u64) -> u64 {
+        let mut offset = 0;
+        loop {
+            let start = offset;
+            for &node in &self.within {
+                offset = self.nodes[node].any.skip(offset, size, alignment);
+            }
+            for &node in &self.across {
+                offset = self.nodes[node].all.skip(offset, size, alignment);
+            }
+            if offset == start {
+                return offset;
+            }
+        }
+    }
+
+    #[inline]
+    fn occupy(&mut self, start: u64, end: u64) {
+        let upper_tiers = self.tiers.get(1).copied().unwrap_or(usize::MAX);
+        for &node in self.within.iter().chain(&self.across) {
+            self.nodes[node].any.add(start, end);
+        }
+        for &node in self.within.iter().filter(|&&node| node >= upper_tiers) {
+            self.nodes[node].all.add(start, end);
+        }
+    }
+}
