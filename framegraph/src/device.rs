@@ -339,6 +339,12 @@ impl Device {
         Ok(())
     }
 
+    /// Whether a frame has been submitted or abandoned.
+    pub(crate) fn has_ended(&self, frame: u64) -> bool {
+        let progress = lock(&self.0.progress);
+        frame <= progress.in_flight.back().map_or(progress.completed, |entry| entry.0)
+    }
+
     pub(crate) fn mark_completed(&self, frame: u64) {
         let mut progress = lock(&self.0.progress);
         progress.completed = progress.completed.max(frame);

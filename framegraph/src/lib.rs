@@ -72,6 +72,7 @@ mod record;
 pub mod report;
 mod resource;
 mod submit;
+mod swapchain;
 mod transient;
 mod upload;
 mod usage;
@@ -92,6 +93,7 @@ pub use pass::{DepthLoad, Load, Pass};
 pub use readback::Readback;
 pub use resource::{Buffer, Image, Resource};
 pub use submit::Recorded;
+pub use swapchain::Swapchain;
 pub use upload::{Staged, Staging};
 pub use usage::{
     Both, COMPUTE, FRAGMENT, GEOMETRY, Index, Indirect, MESH, RAY_TRACING, Sampled, Stages, Storage, TASK,

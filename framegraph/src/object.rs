@@ -60,7 +60,13 @@ impl ViewDesc {
         allows_views(usage).then_some(Self { range: access.range, kind, aspects })
     }
 
-    fn create(self, device: &Device, image: vk::Image, format: vk::Format, name: &str) -> VkResult<vk::ImageView> {
+    pub(crate) fn create(
+        self,
+        device: &Device,
+        image: vk::Image,
+        format: vk::Format,
+        name: &str,
+    ) -> VkResult<vk::ImageView> {
         let range = self.range.to_vk(self.aspects);
         let info = vk::ImageViewCreateInfo::default().image(image).view_type(self.kind).format(format);
         // SAFETY: the image is bound to memory, and the range and kind were derived from its description.

@@ -81,7 +81,7 @@ pub struct Recorded<'a> {
     pub signals: &'a [vk::SemaphoreSubmitInfo<'static>],
 }
 
-fn semaphore_info((semaphore, value): (vk::Semaphore, u64)) -> vk::SemaphoreSubmitInfo<'static> {
+pub(crate) fn semaphore_info((semaphore, value): (vk::Semaphore, u64)) -> vk::SemaphoreSubmitInfo<'static> {
     vk::SemaphoreSubmitInfo {
         semaphore,
         value,
