@@ -1,11 +1,13 @@
 // Order-independent transparency. Any stage adds fragments to the lists of their pixels, and `composite.comp` sorts
-// and blends them. The caller tests the depth.
+// and blends them. It leaves out those behind the final depth, but testing first saves room.
 
 #include "layout/forward.glsl"
 
 // A node is two words of content, the bits of the depth, and the next node. The content is either a premultiplied
 // colour, or a visibility ID and a word with this bit, which no alpha has.
 const uint LAYER_IS_TRIANGLE = 1u << 31;
+// In the first word of a colour.
+const uint LAYER_IS_UNLIT = 1u << 31;
 
 void add_node(Layers layers, uint pixel, float depth, uvec2 content) {
     uint node = atomicAdd(layers.heads.at[0], 1u);
@@ -13,10 +15,17 @@ void add_node(Layers layers, uint pixel, float depth, uvec2 content) {
     layers.nodes.at[node] = uvec4(content, floatBitsToUint(abs(depth)), atomicExchange(layers.heads.at[pixel + 1u], node + 1u));
 }
 
-// `pixel` counts along the rows. The colour is premultiplied, so an alpha of 0 adds light.
-void add_layer(Layers layers, uint pixel, float depth, vec4 color) {
+uvec2 pack_layer(vec4 color) {
     color = clamp(color, vec4(0.0), vec4(vec3(65000.0), 1.0));
-    add_node(layers, pixel, depth, uvec2(packHalf2x16(color.rg), packHalf2x16(color.ba) & ~LAYER_IS_TRIANGLE));
+    return uvec2(packHalf2x16(color.rg), packHalf2x16(color.ba)) & 0x7fff7fffu;
+}
+
+// `pixel` counts along the rows. The radiance is premultiplied, so an alpha of 0 adds light.
+void add_layer(Layers layers, uint pixel, float depth, vec4 color) { add_node(layers, pixel, depth, pack_layer(color)); }
+
+// The same for a colour that is shown as it is, whatever the exposure.
+void add_unlit_layer(Layers layers, uint pixel, float depth, vec4 color) {
+    add_node(layers, pixel, depth, pack_layer(color) | uvec2(LAYER_IS_UNLIT, 0u));
 }
 
 // The triangle is shaded later, if it shows. Among layers at one depth, the one of the highest `rank` is in front.
@@ -27,4 +36,5 @@ void add_triangle_layer(Layers layers, uint pixel, float depth, uint id, uint ra
 uint first_node(Layers layers, uint pixel) { return Ptr_uint(layers.heads).at[pixel + 1u]; }
 uvec4 load_node(Layers layers, uint node) { return Ptr_uvec4(layers.nodes).at[node - 1u]; }
 bool is_triangle(uvec4 node) { return (node.y & LAYER_IS_TRIANGLE) != 0u; }
-vec4 layer_color(uvec4 node) { return vec4(unpackHalf2x16(node.x), unpackHalf2x16(node.y)); }
+bool is_unlit(uvec4 node) { return (node.x & LAYER_IS_UNLIT) != 0u; }
+vec4 layer_color(uvec4 node) { return vec4(unpackHalf2x16(node.x & ~LAYER_IS_UNLIT), unpackHalf2x16(node.y)); }

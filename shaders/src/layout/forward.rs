@@ -1,9 +1,12 @@
 //! Translucent layers, points and lines.
 
 use bytemuck::{Pod, Zeroable};
-use glam::UVec4;
+use glam::{UVec2, UVec4, Vec3};
 
-use super::PtrMut;
+use super::geometry::Visible;
+use super::resolve::{Picked, Visibility};
+use super::view::View;
+use super::{Ptr, PtrMut};
 
 /// How many of a pixel's nearest layers are blended in their exact order. Those behind are averaged.
 pub const SORTED_LAYERS: u32 = 32;
@@ -18,6 +21,76 @@ pub struct Layers {
     pub nodes: PtrMut<UVec4>,
     /// The length of `nodes`.
     pub capacity: u32,
+    /// Keeps the size a multiple of 8.
+    pub unused: u32,
+}
+
+/// Push constants of the pass that lists the fragments of blended meshlets.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct BlendedPush {
+    /// The view.
+    pub view: Ptr<View>,
+    /// By slot.
+    pub visible: Ptr<Visible>,
+    /// The entries of each bin.
+    pub bins: Ptr<u32>,
+    /// Receives the fragments.
+    pub layers: Layers,
+}
+
+/// Push constants of the pass that picks.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct PickPush {
+    /// The view.
+    pub view: Ptr<View>,
+    /// Its opaque triangles.
+    pub visibility: Visibility,
+    /// Its blended ones, or zeros.
+    pub layers: Layers,
+    /// Receives the answer.
+    pub picked: PtrMut<Picked>,
+    /// Where to look. Outside the view there is nothing.
+    pub pixel: UVec2,
+}
+
+/// A point, or one end of a line.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct WireVertex {
+    /// In object space.
+    pub position: Vec3,
+    /// sRGB colour and alpha, a byte each.
+    pub color: u32,
+}
+
+/// The points, or the lines, of one instance.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct WireRun {
+    /// How many vertices the draw has before these.
+    pub start: u32,
+    /// Where they start among the scene's.
+    pub first_vertex: u32,
+    /// The instance's slot.
+    pub instance: u32,
+}
+
+/// Push constants of the draws of points and lines.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct WiresPush {
+    /// The view.
+    pub view: Ptr<View>,
+    /// Those of the whole scene.
+    pub vertices: Ptr<WireVertex>,
+    /// Those of this draw, in order.
+    pub runs: Ptr<WireRun>,
+    /// Receives translucent fragments.
+    pub layers: Layers,
+    /// The length of `runs`.
+    pub run_count: u32,
     /// Keeps the size a multiple of 8.
     pub unused: u32,
 }

@@ -1,7 +1,7 @@
 //! Surface properties.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 
 /// Both faces are drawn.
 pub const MATERIAL_DOUBLE_SIDED: u32 = 1;
@@ -67,8 +67,10 @@ pub struct Material {
     pub normal_scale: f32,
     /// How much of the occlusion map applies.
     pub occlusion_strength: f32,
+    /// The coarsest mip of the base colour that a mask may read.
+    pub last_mask_level: f32,
     /// Keeps the size a multiple of 16.
-    pub unused: UVec2,
+    pub unused: u32,
     /// By [`Map`].
     pub textures: [TextureUse; 5],
 }
