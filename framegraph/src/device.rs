@@ -105,6 +105,8 @@ pub(crate) struct Inner {
     pub(crate) observers: Mutex<Arc<[Arc<dyn Observer>]>>,
     /// `None` once the graph is gone: the buffers in it hold the device, which would never be dropped.
     pub(crate) pool: Mutex<Option<BufferPool>>,
+    /// Last, so that it is dropped last.
+    _owner: Option<Box<dyn Send + Sync>>,
 }
 
 impl Drop for Inner {
@@ -161,6 +163,7 @@ impl Device {
             progress: Mutex::default(),
             observers: Mutex::new(Arc::new([])),
             pool: Mutex::new(Some(BufferPool::default())),
+            _owner: desc.owner.take(),
         };
         for timeline in &mut inner.timelines {
             let mut kind = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);

@@ -47,6 +47,8 @@ pub struct GraphDesc<'a> {
     pub aliasing: bool,
     /// For debugging: fills the memory of each transient with junk after its last use, between full barriers.
     pub poison: bool,
+    /// Dropped after the graph and everything made from it: a place for whatever destroys the device.
+    pub owner: Option<Box<dyn Send + Sync>>,
 }
 
 impl<'a> GraphDesc<'a> {
@@ -69,6 +71,7 @@ impl<'a> GraphDesc<'a> {
             allocator: None,
             aliasing: true,
             poison: false,
+            owner: None,
         }
     }
 }
