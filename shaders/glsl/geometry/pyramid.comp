@@ -18,7 +18,8 @@ uvec2 level_size(uint level) { return (VIEW.size - 1u >> level + 1u) + 1u; }
 uint texel_index(uint level, uvec2 texel) { return VIEW.pyramid_levels[level].x + texel.y * VIEW.pyramid_levels[level].y + texel.x; }
 
 void store(uint level, uvec2 texel, uint depth) {
-    if (all(lessThan(texel, level_size(level)))) SharedTexels(push.pyramid).at[texel_index(level, texel)] = depth;
+    if (uvec2(push.pyramid) == uvec2(0u) || any(greaterThanEqual(texel, level_size(level)))) return;
+    SharedTexels(push.pyramid).at[texel_index(level, texel)] = depth;
 }
 
 // Depths are not negative, so their bits compare as they do.
@@ -92,5 +93,5 @@ void main() {
         memoryBarrierBuffer();
     }
     barrier();
-    if (is_last) reduce_tiles();
+    if (is_last && uvec2(push.pyramid) != uvec2(0u)) reduce_tiles();
 }

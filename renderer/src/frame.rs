@@ -1,0 +1,23 @@
+//! The frame, pass by pass.
+
+use cairn_framegraph::{Frame, ImageHandle};
+
+use crate::passes::geometry::{self, Target};
+use crate::{Renderer, Result, Scene, View};
+
+/// What a view drew, for passes of your own.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Outputs {
+    /// `D32_SFLOAT`, reversed: 1 at the near plane, and 0 where nothing is drawn.
+    pub depth: ImageHandle,
+}
+
+impl Renderer {
+    /// Adds the passes that draw `scene` through `view` to a frame. A frame may draw several views.
+    pub fn draw<'a>(&'a self, frame: &mut Frame<'a>, scene: &mut Scene, view: &mut View) -> Result<Outputs> {
+        let tables = scene.upload(self, frame)?;
+        let geometry = geometry::add(self, frame, &tables, view, Target::Visibility)?;
+        Ok(Outputs { depth: geometry.depth })
+    }
+}

@@ -1,0 +1,219 @@
+//! The buffers that the geometry passes share, and how a pass declares its part of them.
+
+use std::mem::offset_of;
+
+use ash::vk;
+use bytemuck::Zeroable;
+use cairn_framegraph::{
+    BufferDesc, BufferHandle, BufferRef, Context, Frame, ImageDesc, Indirect, Pass, Stages, Storage, Transfer,
+};
+use cairn_shaders::layout::geometry::{self as layout, Bin, Counters, Draw, GeometryPush, GroupWork, List, Visible};
+use cairn_shaders::layout::view;
+
+use super::{Geometry, Target};
+use crate::Renderer;
+use crate::pipelines::{DEPTH_FORMAT, Pipeline};
+use crate::scene::Tables;
+use crate::view::ViewFrame;
+
+pub(super) const ID_FORMAT: vk::Format = vk::Format::R32_UINT;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Phase {
+    /// Draws what the last frame's depth does not hide.
+    Early,
+    /// Draws what the early phase left, and its depth does not hide.
+    Late,
+}
+
+fn phase_offset(phase: Phase) -> usize {
+    offset_of!(Counters, phases) + phase as usize * size_of::<layout::Phase>()
+}
+
+/// Where in the counters the arguments of a bin's draw are.
+pub(crate) fn draw_offset(phase: Phase, bin: Bin) -> u64 {
+    (phase_offset(phase) + offset_of!(layout::Phase, draws) + bin as usize * size_of::<Draw>()) as u64
+}
+
+/// What a pass does, beyond reading the view and the scene and keeping the counters.
+#[derive(Clone, Copy)]
+pub(super) enum Use {
+    /// Takes work from the lists, or adds to them.
+    Lists,
+    /// Tests occlusion.
+    Occluders,
+    /// Reads or writes the records of visible meshlets, and the bins.
+    Visible,
+    /// Rasterizes in compute.
+    Pixels,
+}
+
+pub(super) struct Work<'a, 's> {
+    pub renderer: &'a Renderer,
+    pub scene: &'s Tables,
+    pub plan: ViewFrame,
+    pub phase: Phase,
+    pub out: Geometry,
+    lists: BufferHandle,
+    /// Where each of the lists starts, in the order of `GeometryPush`, and where the last ends.
+    starts: [u64; 8],
+}
+
+/// What a pass declared.
+#[derive(Clone, Copy)]
+pub(super) struct Declared {
+    pub counters: BufferRef,
+    pub phase: Phase,
+    view: BufferRef,
+    lists: Option<BufferRef>,
+    visible: Option<BufferRef>,
+    bins: Option<BufferRef>,
+    pub pyramid: Option<BufferRef>,
+    pub pixels: Option<BufferRef>,
+    starts: [u64; 8],
+}
+
+impl<'a, 's> Work<'a, 's> {
+    /// Declares the buffers, and adds the pass that resets them.
+    pub(super) fn begin(
+        renderer: &'a Renderer,
+        frame: &mut Frame<'a>,
+        scene: &'s Tables,
+        mut plan: ViewFrame,
+        target: Target,
+    ) -> Self {
+        let (lengths, size) = (plan.lengths, plan.constants.size);
+        let batches = u64::from(scene.layout.batch_count.next_power_of_two());
+        let groups = u64::from(lengths.groups) * size_of::<GroupWork>() as u64;
+        let sizes = [
+            8 * batches,
+            4 * batches,
+            8 * u64::from(lengths.spans),
+            groups,
+            groups,
+            groups,
+            4 * u64::from(lengths.slots),
+        ];
+        let starts = std::array::from_fn(|list| sizes[..list].iter().map(|size| size.next_multiple_of(256)).sum());
+        let bins = Bin::Triangles as usize * lengths.slots as usize + lengths.triangles as usize;
+        let pixels = BufferDesc::array::<u64>(size.element_product() as usize);
+
+        let out = Geometry {
+            view: frame.buffer("view", BufferDesc::array::<view::View>(1)),
+            constants: plan.constants,
+            depth: frame.image("depth", ImageDesc::d2(DEPTH_FORMAT, size.x, size.y)),
+            ids: (target == Target::Visibility)
+                .then(|| frame.image("visibility", ImageDesc::d2(ID_FORMAT, size.x, size.y))),
+            pixels: plan.compute_raster.then(|| frame.buffer("pixels", pixels)),
+            visible: frame.buffer("visible meshlets", BufferDesc::array::<Visible>(lengths.slots as usize)),
+            bins: frame.buffer("bins", BufferDesc::array::<u32>(bins)),
+            counters: frame.buffer("counters", BufferDesc::array::<Counters>(1)),
+            pyramid: plan.pyramid.take(),
+        };
+        let lists = frame.buffer("lists", BufferDesc::bytes(starts[7]));
+        let mut work = Self { renderer, scene, plan, phase: Phase::Early, out, lists, starts };
+        work.reset(frame);
+        work
+    }
+
+    fn reset(&mut self, frame: &mut Frame<'a>) {
+        let mut counters = Counters::zeroed();
+        for phase in &mut counters.phases {
+            phase.lists.iter_mut().for_each(|list| list.workgroups.z = 1);
+            phase.draws.iter_mut().for_each(|draw| draw.vertex_count = 3 * self.scene.max_triangles);
+            phase.draws[Bin::Triangles as usize] = Draw { instance_count: 1, ..Draw::default() };
+        }
+        let (out, constants) = (&mut self.out, self.plan.constants);
+        let mut pass = frame.pass("reset");
+        // Resetting the counters empties the lists.
+        let [view, target, ..] = [&mut out.view, &mut out.counters, &mut self.lists, &mut out.visible, &mut out.bins]
+            .map(|buffer| pass.overwrite(buffer, Transfer));
+        let pixels = out.pixels.as_mut().map(|pixels| pass.overwrite(pixels, Transfer));
+        // SAFETY: the buffers are declared, and were made with the sizes of these structs.
+        pass.record(move |cx| unsafe {
+            let (device, commands) = (cx.device(), cx.commands());
+            device.cmd_update_buffer(commands, cx.buffer(view), 0, bytemuck::bytes_of(&constants));
+            device.cmd_update_buffer(commands, cx.buffer(target), 0, bytemuck::bytes_of(&counters));
+            if let Some(pixels) = pixels {
+                device.cmd_fill_buffer(commands, cx.buffer(pixels), 0, vk::WHOLE_SIZE, 0);
+            }
+        });
+    }
+
+    pub(super) fn is_last_phase(&self) -> bool {
+        self.phase == Phase::Late || !self.plan.two_phases
+    }
+
+    /// Starts a pass that will record this many dispatches or draws.
+    pub(super) fn pass<'f>(
+        &mut self,
+        frame: &'f mut Frame<'a>,
+        name: &str,
+        stages: Stages,
+        uses: &[Use],
+        commands: u32,
+    ) -> (Pass<'f, 'a>, Declared) {
+        self.plan.stats.dispatch_count += commands;
+        let (mut pass, out, storage) = (frame.pass(name), &mut self.out, Storage(stages));
+        let mut declared = Declared {
+            view: out.read_view(&mut pass, self.scene, stages),
+            counters: pass.modify(&mut out.counters, storage | Indirect),
+            phase: self.phase,
+            lists: None,
+            visible: None,
+            bins: None,
+            pyramid: None,
+            pixels: None,
+            starts: self.starts,
+        };
+        for used in uses {
+            match used {
+                Use::Lists => declared.lists = Some(pass.modify(&mut self.lists, storage)),
+                Use::Occluders => {
+                    let pyramid = out.pyramid.as_ref().filter(|_| self.plan.has_occluders);
+                    declared.pyramid = pyramid.map(|pyramid| pass.read(pyramid, storage));
+                }
+                Use::Visible => {
+                    declared.visible = Some(pass.modify(&mut out.visible, storage));
+                    declared.bins = Some(pass.modify(&mut out.bins, storage));
+                }
+                Use::Pixels => declared.pixels = out.pixels.as_mut().map(|pixels| pass.modify(pixels, storage)),
+            }
+        }
+        (pass, declared)
+    }
+}
+
+impl Declared {
+    pub(super) fn push(&self, cx: &Context<'_>) -> GeometryPush {
+        let address = |buffer: Option<BufferRef>| buffer.map_or(0, |buffer| cx.address(buffer));
+        let list = |index: usize| self.lists.map_or(0, |lists| cx.address(lists) + self.starts[index]);
+        GeometryPush {
+            view: cx.address(self.view).into(),
+            counters: cx.address(self.counters).into(),
+            pending: list(0).into(),
+            batches: list(1).into(),
+            spans: list(2).into(),
+            deferred: list(3).into(),
+            compute_groups: list(4).into(),
+            task_groups: list(5).into(),
+            meshlets: list(6).into(),
+            bins: address(self.bins).into(),
+            visible: address(self.visible).into(),
+            pyramid: address(self.pyramid).into(),
+            pixels: address(self.pixels).into(),
+            phase: self.phase as u32,
+            ..Default::default()
+        }
+    }
+
+    /// Where in the counters the dispatch over a list is.
+    pub(super) fn offset(&self, list: layout::Work) -> u64 {
+        (phase_offset(self.phase) + offset_of!(layout::Phase, lists) + list as usize * size_of::<List>()) as u64
+    }
+
+    /// Runs a compute shader over a list.
+    pub(super) fn dispatch(&self, cx: &Context<'_>, pipeline: Pipeline<'_>, list: layout::Work) {
+        pipeline.dispatch_indirect(cx, &self.push(cx), self.counters, self.offset(list));
+    }
+}

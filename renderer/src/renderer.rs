@@ -1,0 +1,67 @@
+//! What all scenes and views of one device share.
+
+use ash::vk;
+use cairn_framegraph::Device;
+
+use crate::pipelines::Pipelines;
+use crate::{ComputeRaster, Error, Features, Path, Result, Settings};
+
+/// The typical edge, in pixels, that the compute rasterizer takes until the device has been measured.
+const UNCALIBRATED_EDGE: f32 = 4.0;
+
+/// Pipelines and descriptors for one device. It draws any number of scenes and views.
+pub struct Renderer {
+    pub(crate) pipelines: Pipelines,
+    pub(crate) features: Features,
+    pub(crate) properties: vk::PhysicalDeviceProperties,
+    /// The invocations in a mesh workgroup.
+    pub(crate) mesh_workgroup: u32,
+    /// The typical edge, in pixels, up to which the compute rasterizer is the faster. 0 if it never is.
+    pub(crate) crossover: f32,
+}
+
+impl Renderer {
+    /// A renderer on the frame graph's device, which must have what `features.request()` asks for.
+    pub fn new(device: &Device, features: Features) -> Result<Self> {
+        if !device.features().device_address || (features.mesh_shaders && !device.features().mesh_shader) {
+            return Err(Error::Invalid("the frame graph was not told of device addresses or mesh shaders".into()));
+        }
+        let mut mesh = vk::PhysicalDeviceMeshShaderPropertiesEXT::default();
+        let mut properties = vk::PhysicalDeviceProperties2::default();
+        if features.mesh_shaders {
+            properties = properties.push_next(&mut mesh);
+        }
+        // SAFETY: the chain names only an extension that the device has.
+        unsafe { device.instance().get_physical_device_properties2(device.physical_device(), &mut properties) };
+        Ok(Self {
+            pipelines: Pipelines::new(device, features.mesh_shaders)?,
+            features,
+            properties: properties.properties,
+            mesh_workgroup: mesh.max_preferred_mesh_work_group_invocations.clamp(32, 128),
+            crossover: UNCALIBRATED_EDGE,
+        })
+    }
+
+    /// Whether these settings draw with task and mesh shaders.
+    pub(crate) fn uses_mesh_shaders(&self, settings: &Settings) -> Result<bool> {
+        match settings.path {
+            Path::Mesh if !self.features.mesh_shaders => Err(self.lacks("mesh shaders")),
+            path => Ok(path != Path::Indirect && self.features.mesh_shaders),
+        }
+    }
+
+    /// The typical edge, in pixels, up to which these settings rasterize in compute, if they do at all.
+    pub(crate) fn compute_edge(&self, settings: &Settings) -> Result<Option<f32>> {
+        let able = self.features.atomics_64;
+        match settings.compute_raster {
+            ComputeRaster::On if !able => Err(self.lacks("the 64-bit atomics of the compute rasterizer")),
+            ComputeRaster::On => Ok(Some(self.crossover.max(UNCALIBRATED_EDGE))),
+            ComputeRaster::Auto => Ok(Some(self.crossover).filter(|&edge| able && edge > 0.0)),
+            ComputeRaster::Off => Ok(None),
+        }
+    }
+
+    fn lacks(&self, feature: &'static str) -> Error {
+        Error::MissingFeature { device: crate::gpu::device_name(&self.properties), feature }
+    }
+}
