@@ -2,6 +2,8 @@
 
 use std::{fmt::Display, io, path::PathBuf, sync::Arc};
 
+use rayon::iter::ParallelIterator;
+
 /// A file that could not be read or written. Prints as one line that names the file and the cause.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
@@ -58,7 +60,8 @@ impl Cause {
 
     /// Takes over another library's message, on one line.
     pub(crate) fn malformed(message: impl Display) -> Self {
-        Self::Malformed(message.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
+        let message = message.to_string().replace(char::is_control, " ");
+        Self::Malformed(message.split_whitespace().collect::<Vec<_>>().join(" "))
     }
 }
 
@@ -83,6 +86,9 @@ pub enum Warning {
     /// An OBJ file uses a material that none of its libraries has.
     #[error("material {0:?} is not defined")]
     UndefinedMaterial(String),
+    /// Some of the file's normals are zero or not numbers.
+    #[error("some normals are zero or not finite, and have been made anew")]
+    BadNormals,
     /// An optional glTF extension has no effect.
     #[error("extension {0:?} is not drawn")]
     NotDrawn(String),
@@ -122,6 +128,6 @@ impl<T> Within<T> for Result<T> {
 }
 
 /// Collects parallel results, with the first error in order rather than the first in time.
-pub(crate) fn in_order<T: Send>(results: impl rayon::iter::ParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
+pub(crate) fn in_order<T: Send, E: Send>(results: impl ParallelIterator<Item = Result<T, E>>) -> Result<Vec<T>, E> {
     results.collect::<Vec<_>>().into_iter().collect()
 }

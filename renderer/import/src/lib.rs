@@ -13,9 +13,16 @@
 
 mod color;
 mod error;
+mod export;
 mod files;
 mod gltf;
 mod normals;
+mod obj;
+mod plain;
+mod ply;
+mod polygon;
+mod stl;
+mod text;
 mod texture;
 mod vertices;
 
@@ -24,6 +31,7 @@ use std::path::{Path, PathBuf};
 use cairn_meshlet::{Triangles, model::Model};
 
 pub use error::{Cause, Error, Warning};
+pub use export::write_glb;
 use files::Files;
 
 /// The extensions that [`read`] knows, in either case.
@@ -50,10 +58,18 @@ pub fn read(path: impl AsRef<Path>, options: &Options) -> Result<Imported, Error
     let path = path.as_ref();
     let files = Files::new(path, options);
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let model = match extension.as_str() {
-        "gltf" | "glb" => files::read(path).and_then(|bytes| gltf::read(&bytes, &files)),
-        _ => files::size(path).and(Err(Cause::UnknownFormat)),
+    let reader = match extension.as_str() {
+        "gltf" | "glb" => Ok(gltf::read as fn(_, &_) -> _),
+        "obj" => Ok(obj::read as _),
+        "ply" => Ok(ply::read as _),
+        "stl" => Ok(stl::read as _),
+        _ => Err(Cause::UnknownFormat),
     };
+    let model = files::size(path).and_then(|size| {
+        let reader = reader?;
+        error::ensure!(size > 0, "the file is empty");
+        reader(files::read(path)?, &files)
+    });
     match model {
         Ok(model) => Ok(Imported { model, warnings: files.into_warnings() }),
         Err(cause) => Err(Error { path: path.to_owned(), cause }),

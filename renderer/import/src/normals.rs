@@ -1,11 +1,16 @@
 //! Normals and tangents for files that have none. The mesh must have been validated.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use cairn_meshlet::Triangles;
 use glam::{Vec3, Vec4};
 use meshopt::TangentOptions;
 use rayon::prelude::*;
 
-use crate::vertices::{split, weld};
+use crate::vertices::{concat, split, weld};
+
+/// Faces that meet at more than 35 degrees keep a hard edge: a chamfer does, and a twelve-sided rod does not.
+const CREASE_COSINE: f32 = 0.819_152;
 
 /// The unit normal of each triangle, or zero where it has no area.
 fn face_normals(mesh: &Triangles) -> Vec<Vec3> {
@@ -21,6 +26,121 @@ fn face_normals(mesh: &Triangles) -> Vec<Vec3> {
 pub(crate) fn add_flat_normals(mesh: &mut Triangles) {
     let faces = face_normals(mesh);
     mesh.normals = split(mesh, |corner| faces[corner / 3].normalize_or(Vec3::Z) + 0.0);
+}
+
+/// Normals that are smooth except across creases, and the index among them of each corner's.
+///
+/// `points` gives each corner a number that is the same exactly where the position is.
+pub(crate) fn creased_normals(mesh: &Triangles, points: &[u32]) -> (Vec<Vec3>, Vec<u32>) {
+    const POINTS_PER_TASK: usize = 1 << 12;
+    let faces = face_normals(mesh);
+
+    // A counting sort: the corners at point `p` are `corners[starts[p]..starts[p + 1]]`.
+    let mut starts = vec![0u32; mesh.positions.len() + 1];
+    points.iter().for_each(|&point| starts[point as usize] += 1);
+    (1..starts.len()).for_each(|point| starts[point] += starts[point - 1]);
+    let mut corners = vec![0u32; points.len()];
+    for (corner, &point) in points.iter().enumerate().rev() {
+        starts[point as usize] -= 1;
+        corners[starts[point as usize] as usize] = corner as u32;
+    }
+
+    let normal_of: Vec<AtomicU32> = points.par_iter().map(|_| AtomicU32::new(0)).collect();
+    let task = |first: usize| {
+        let (mut fan, mut normals) = (Fan::default(), Vec::new());
+        for &[start, end] in starts[first..].array_windows().take(POINTS_PER_TASK) {
+            let corners = &corners[start as usize..end as usize];
+            fan.group(corners, points, &faces);
+            fan.average(corners, mesh, &faces, &mut normals);
+            for (&corner, &normal) in corners.iter().zip(&fan.groups) {
+                normal_of[corner as usize].store(normal, Ordering::Relaxed);
+            }
+        }
+        normals
+    };
+    let mut pieces: Vec<Vec<Vec3>> =
+        (0..mesh.positions.len()).into_par_iter().step_by(POINTS_PER_TASK).map(task).collect();
+    let offsets: Vec<u32> =
+        pieces.iter().scan(0, |end, piece| Some(std::mem::replace(end, *end + piece.len() as u32))).collect();
+    let mut normal_of: Vec<u32> = normal_of.into_iter().map(AtomicU32::into_inner).collect();
+    normal_of
+        .par_iter_mut()
+        .zip(points)
+        .for_each(|(normal, &point)| *normal += offsets[point as usize / POINTS_PER_TASK]);
+    (concat(&mut pieces, |piece| piece), normal_of)
+}
+
+/// Working space for the corners that meet in one point. Sorting keeps the tip of a fine cone from taking n² steps.
+#[derive(Default)]
+struct Fan {
+    /// The far end of an edge in the high half, and the place in the fan of a corner beside it in the low half.
+    edges: Vec<u64>,
+    /// For each corner, an earlier one that it is smooth with, or itself. After `average`, the index of its normal.
+    groups: Vec<u32>,
+}
+
+impl Fan {
+    /// The other two corners of a corner's triangle.
+    fn neighbours(corner: u32) -> [usize; 2] {
+        let (first, place) = (corner as usize / 3 * 3, corner as usize % 3);
+        [first + (place + 1) % 3, first + (place + 2) % 3]
+    }
+
+    /// Joins the corners whose triangles share a soft edge.
+    fn group(&mut self, corners: &[u32], points: &[u32], faces: &[Vec3]) {
+        let face = |place: u32| faces[corners[place as usize] as usize / 3];
+        self.groups.clear();
+        self.edges.clear();
+        for (place, &corner) in (0..).zip(corners) {
+            // A triangle without area has no say, and any normal will do for it.
+            let has_area = face(place) != Vec3::ZERO;
+            self.groups.push(if has_area { place } else { 0 });
+            if has_area {
+                self.edges.extend(Self::neighbours(corner).map(|end| u64::from(points[end]) << 32 | u64::from(place)));
+            }
+        }
+        self.edges.sort_unstable();
+        let groups = &mut self.groups;
+        for &[a, b] in self.edges.array_windows() {
+            if a >> 32 == b >> 32 && face(a as u32).dot(face(b as u32)) > CREASE_COSINE {
+                let [a, b] = [a, b].map(|edge| {
+                    let mut place = edge as u32 as usize;
+                    while groups[place] as usize != place {
+                        groups[place] = groups[groups[place] as usize];
+                        place = groups[place] as usize;
+                    }
+                    place
+                });
+                groups[a.max(b)] = a.min(b) as u32;
+            }
+        }
+    }
+
+    /// Adds a normal for each group. Large faces count for more, so that a fillet does not bend the plane beside it.
+    fn average(&mut self, corners: &[u32], mesh: &Triangles, faces: &[Vec3], normals: &mut Vec<Vec3>) {
+        let position = |corner: usize| mesh.positions[mesh.indices[corner] as usize];
+        let first = normals.len();
+        let mut per_size = 0.0;
+        for (place, &corner) in corners.iter().enumerate() {
+            let earlier = self.groups[place] as usize;
+            self.groups[place] = if earlier == place { normals.len() as u32 } else { self.groups[earlier] };
+            if earlier == place {
+                normals.push(Vec3::ZERO);
+            }
+            let face = faces[corner as usize / 3];
+            if face != Vec3::ZERO {
+                let [a, b] = Self::neighbours(corner).map(|end| position(end) - position(corner as usize));
+                if per_size == 0.0 {
+                    per_size = a.abs().max_element().recip();
+                }
+                // The edges' lengths times the chord of the angle, which is far cheaper than the angle itself.
+                let (a, b) = (a * per_size, b * per_size);
+                let lengths = (a.length_squared() * b.length_squared()).sqrt();
+                normals[self.groups[place] as usize] += face * (lengths * (lengths - a.dot(b))).max(1e-30).sqrt();
+            }
+        }
+        normals[first..].iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3::Z));
+    }
 }
 
 /// Adds MikkTSpace tangents for one UV set. The mesh has normals and that set.

@@ -90,6 +90,12 @@ impl<'a> Decoder<'a> {
         }
         let backed = FREE_TEXELS.max(bytes.len() as u64 * MAX_TEXELS_PER_BYTE);
         ensure!((1..=backed).contains(&texels), "{} bytes cannot hold {width}x{height} texels", bytes.len());
+        self.charge(width, height)
+    }
+
+    /// Accounts for a texture before it is allocated.
+    pub(crate) fn charge(&self, width: u32, height: u32) -> Result<()> {
+        let texels = u64::from(width) * u64::from(height);
         if self.texels.fetch_add(texels, Ordering::Relaxed) + texels > MAX_TOTAL_TEXELS {
             return Err(Cause::TooLarge("the model's textures decode to more than 16 GiB".into()));
         }

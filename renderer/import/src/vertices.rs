@@ -8,6 +8,16 @@ use foldhash::HashMap;
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
+/// Joins arrays that were filled in parallel.
+pub(crate) fn concat<P, T: Pod + Send + Sync>(pieces: &mut [P], array: impl Fn(&mut P) -> &mut Vec<T>) -> Vec<T> {
+    let arrays: Vec<Vec<T>> = pieces.iter_mut().map(|piece| std::mem::take(array(piece))).collect();
+    let mut whole = bytemuck::zeroed_vec(arrays.iter().map(Vec::len).sum());
+    let mut rest = &mut whole[..];
+    let places: Vec<_> = arrays.iter().filter_map(|array| rest.split_off_mut(..array.len())).collect();
+    places.into_par_iter().zip(arrays).for_each(|(place, array)| place.copy_from_slice(&array));
+    whole
+}
+
 /// The distinct positions in order of first appearance, and the index among them of each one given.
 pub(crate) fn weld(positions: &[Vec3]) -> (Vec<Vec3>, Vec<u32>) {
     fn distinct(positions: &[Vec3]) -> (Vec<Vec3>, Vec<u32>) {
@@ -17,15 +27,14 @@ pub(crate) fn weld(positions: &[Vec3]) -> (Vec<Vec3>, Vec<u32>) {
         (meshopt::remap_vertex_buffer(&positions, count, &remap), remap)
     }
     // Most repeats are near each other. Finding those first, in cache and on every core, shrinks the serial step.
-    let pieces: Vec<_> = positions.par_chunks(1 << 16).map(distinct).collect();
-    let (welded, outer) = distinct(&pieces.iter().flat_map(|(positions, _)| positions).copied().collect::<Vec<_>>());
-    let mut remap = Vec::with_capacity(positions.len());
-    let mut start = 0;
-    for (positions, inner) in pieces {
-        remap.extend(inner.iter().map(|&index| outer[start + index as usize]));
-        start += positions.len();
-    }
-    (welded, remap)
+    let mut pieces: Vec<_> = positions.par_chunks(1 << 16).map(distinct).collect();
+    let starts: Vec<usize> =
+        pieces.iter().scan(0, |end, piece| Some(std::mem::replace(end, *end + piece.0.len()))).collect();
+    let (welded, outer) = distinct(&concat(&mut pieces, |piece| &mut piece.0));
+    pieces.par_iter_mut().zip(starts).for_each(|((_, inner), start)| {
+        inner.iter_mut().for_each(|index| *index = outer[start + *index as usize]);
+    });
+    (welded, concat(&mut pieces, |piece| &mut piece.1))
 }
 
 /// Turns a value for each corner into one for each vertex, by copying the vertices whose corners disagree.

@@ -179,7 +179,7 @@ pub(super) fn decode_images(data: &Data, materials: &[Converted], files: &Files)
             Source::Embedded(bytes) => decoder.bytes(&name, &bytes),
             Source::File(path) => decoder.file(&name, &path),
         };
-        Ok(texture?.map(|texture| (texture, images)))
+        texture.map(|texture| Some((texture?, images)))
     }))?;
     Ok(decoded.into_iter().flatten().collect())
 }

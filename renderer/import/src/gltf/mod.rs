@@ -40,9 +40,9 @@ const DRAWN: [&str; 13] = [
 ];
 const APPROXIMATED: [&str; 2] = ["KHR_materials_pbrSpecularGlossiness", "KHR_materials_transmission"];
 
-pub(crate) fn read(bytes: &[u8], files: &Files) -> Result<Model<Triangles>> {
+pub(crate) fn read(bytes: Vec<u8>, files: &Files) -> Result<Model<Triangles>> {
     let is_glb = bytes.starts_with(b"glTF");
-    let (json, binary) = if is_glb { chunks(bytes)? } else { (bytes, None) };
+    let (json, binary) = if is_glb { chunks(&bytes)? } else { (&bytes[..], None) };
     let document = parse(json)?;
     check_extensions(&document, files)?;
 

@@ -14,13 +14,20 @@ struct Expected {
     bbox_with_points_and_lines: Option<Bounds>,
 }
 
+/// The corpus, or a notice that `test` cannot run without it.
+pub(crate) fn folder(test: &str) -> Option<PathBuf> {
+    let folder = env::var_os("CAIRN_CORPUS").map(PathBuf::from);
+    if folder.is_none() {
+        // Straight to the stream, since the harness hides what a passing test prints.
+        let notice = format!("{test} DID NOT RUN: set CAIRN_CORPUS to the folder of public models.\n");
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
+    }
+    folder
+}
+
 #[test]
 fn every_corpus_model_has_its_expected_triangles_bounds_and_textures() {
-    let Some(folder) = env::var_os("CAIRN_CORPUS").map(PathBuf::from) else {
-        // Straight to the stream, since the harness hides what a passing test prints.
-        writeln!(std::io::stderr(), "The corpus test DID NOT RUN: set CAIRN_CORPUS to a folder of models.").unwrap();
-        return;
-    };
+    let Some(folder) = folder("The corpus test") else { return };
     let models: BTreeMap<String, Expected> =
         serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
     assert!(!models.is_empty());
