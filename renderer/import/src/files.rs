@@ -92,7 +92,7 @@ fn not_found() -> Cause {
     io::Error::new(io::ErrorKind::NotFound, "the file was not found").into()
 }
 
-pub(crate) fn folder_of(file: &Path) -> &Path {
+fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 

@@ -5,13 +5,13 @@ mod looks;
 use std::{
     borrow::Cow,
     collections::BTreeMap,
-    io::{self, BufWriter, Write},
+    io::{self, Write},
     path::Path,
 };
 
 use bytemuck::Pod;
 use cairn_meshlet::{
-    Triangles,
+    AtomicFile, Triangles,
     model::{Instance, Model, ModelMesh, Point},
 };
 use glam::{DAffine3, DMat4, DQuat, DVec3, Vec3, Vec4};
@@ -22,7 +22,6 @@ use crate::{
     Cause, Error,
     color::linear_from_srgb_bytes,
     error::{Result, Within, ensure},
-    files::folder_of,
 };
 use looks::Looks;
 
@@ -35,6 +34,7 @@ pub fn write_glb(model: &Model<Triangles>, path: impl AsRef<Path>) -> Result<(),
 }
 
 fn write(model: &Model<Triangles>, path: &Path) -> Result<()> {
+    let mut file = AtomicFile::create(path)?;
     let mut binary = Binary::default();
     let mut looks = Looks::new(model)?;
     let (mut meshes, mut written_as) = (Vec::new(), Vec::new());
@@ -62,11 +62,6 @@ fn write(model: &Model<Triangles>, path: &Path) -> Result<()> {
 
     let length = 20 + json.len() + if binary.length > 0 { 8 + binary.length } else { 0 };
     let length = u32::try_from(length).map_err(|_| Cause::TooLarge(format!("{length} bytes, and GLB holds 4 GiB")))?;
-    let mut temporary = tempfile::Builder::new();
-    #[cfg(unix)]
-    temporary.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let temporary = temporary.tempfile_in(folder_of(path))?;
-    let mut file = BufWriter::new(temporary.as_file());
     let word = |size: usize| (size as u32).to_le_bytes();
     file.write_all([*b"glTF", word(2), length.to_le_bytes(), word(json.len()), *b"JSON"].as_flattened())?;
     file.write_all(&json)?;
@@ -77,10 +72,7 @@ fn write(model: &Model<Triangles>, path: &Path) -> Result<()> {
         file.write_all(part)?;
         file.write_all(&[0; 3][..part.len().wrapping_neg() % 4])?;
     }
-    file.flush()?;
-    drop(file);
-    temporary.persist(path).map_err(io::Error::from)?;
-    Ok(())
+    Ok(file.commit()?)
 }
 
 /// The lists that can be millions long are typed, which takes a tenth of the memory of a JSON tree.

@@ -246,3 +246,18 @@ fn an_optional_extension_that_is_not_drawn_gets_one_warning() {
     let warnings = Folder::new().read("a.glb", gltf.glb()).unwrap().warnings;
     assert_eq!(warnings, [Warning::NotDrawn("KHR_materials_sheen".into())]);
 }
+
+#[test]
+fn turning_z_up_takes_animation_cameras_and_lights_along() {
+    let before = Gltf::rich().model();
+    let mut after = before.clone();
+    after.turn_z_up_to_y_up();
+    let turned = |point: DVec3| DVec3::new(point.x, point.z, -point.y);
+    let marks = |model: &cairn_meshlet::model::Model<_>| {
+        let (camera, light, (_, moved)) =
+            (&model.cameras[0], model.lights[0], model.animation.pose(1.5).next().unwrap());
+        let corners = [model.instances[0].transform, moved].map(|transform| transform.transform_point3(DVec3::ONE));
+        [corners, [camera.position, camera.rotation * DVec3::Y], [light.position, light.direction.into()]].concat()
+    };
+    assert!(marks(&after).iter().zip(marks(&before)).all(|(after, before)| after.abs_diff_eq(turned(before), 1e-9)));
+}

@@ -56,6 +56,23 @@ impl<M> Model<M> {
         let Self { meshes, instances, animation, materials, textures, lights, cameras } = self;
         Ok(Model { meshes: convert(meshes)?, instances, animation, materials, textures, lights, cameras })
     }
+
+    /// Turns a model that was made with +Z up, and everything in it, so that +Y is up and its -Y side faces +Z.
+    pub fn turn_z_up_to_y_up(&mut self) {
+        let turn = DAffine3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y, DVec3::ZERO);
+        self.instances.iter_mut().for_each(|instance| instance.transform = turn * instance.transform);
+        for node in self.animation.nodes.iter_mut().filter(|node| node.parent.is_none()) {
+            node.base = turn * node.base;
+        }
+        for light in &mut self.lights {
+            light.position = turn.matrix3 * light.position;
+            light.direction = turn.matrix3.as_mat3() * light.direction;
+        }
+        for camera in &mut self.cameras {
+            camera.position = turn.matrix3 * camera.position;
+            camera.rotation = DQuat::from_mat3(&turn.matrix3) * camera.rotation;
+        }
+    }
 }
 
 /// One piece of geometry, with the materials that it is drawn in.
