@@ -5,3 +5,9 @@ pub mod depth;
 pub mod reference;
 pub mod scenes;
 pub mod shapes;
+
+mod harness;
+mod stage;
+
+pub use harness::{Drawn, Mode, Rig, rig, view};
+pub use stage::{Jury, Stage};

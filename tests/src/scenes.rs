@@ -90,3 +90,8 @@ pub fn terrain(seed: u64) -> Model<Triangles> {
     let eye = ground(0.0, -2.0).as_dvec3() + 9.0 * DVec3::Y;
     model([mesh], [(0, DAffine3::IDENTITY)], camera(eye, eye + DVec3::new(0.0, -0.33, -1.0)))
 }
+
+/// The width of a pixel of [`camera`] at a distance of one, in a picture of this height.
+pub fn pixel_width(height: u32) -> f32 {
+    2.0 * (FOV / 2.0).tan() / height as f32
+}

@@ -1,0 +1,141 @@
+//! A device under the validation layer, and a renderer on it.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use cairn_renderer::{ComputeRaster, Features, Gpu, GpuDesc, Path, Renderer, Scene, Stats, View, model};
+use glam::UVec2;
+
+use crate::depth::Depth;
+
+/// Set this to 1 to run on a machine that has no validation layer. Nothing else waives it.
+const WAIVER: &str = "CAIRN_TEST_WITHOUT_VALIDATION";
+
+/// A device and a renderer. There being no device is a failure.
+pub struct Rig {
+    /// The renderer.
+    pub renderer: Renderer,
+    /// The device and its frame graph.
+    pub gpu: Gpu,
+}
+
+/// What one view drew in one frame.
+pub struct Drawn {
+    /// Its depth.
+    pub depth: Depth,
+    /// Its statistics.
+    pub stats: Stats,
+}
+
+impl Rig {
+    /// A device of its own, with no optional features but these. Pipelines compile slowly, so prefer [`rig`].
+    pub fn new(features: Features, extra_queues: bool) -> Self {
+        let validate = std::env::var_os(WAIVER).is_none_or(|value| value != "1");
+        let gpu = Gpu::new(&GpuDesc { validate, features, extra_queues, ..GpuDesc::default() });
+        let gpu = gpu.unwrap_or_else(|error| panic!("{error}; `./dev test` sets up what the tests need"));
+        Self { renderer: Renderer::new(gpu.graph.device(), gpu.features()).unwrap(), gpu }
+    }
+
+    /// Draws all the views in one frame, and waits for their depths.
+    pub fn draw_all(&mut self, scene: &mut Scene, views: &mut [View]) -> Vec<Drawn> {
+        let mut frame = self.gpu.graph.begin_frame().unwrap();
+        let mut tickets = Vec::new();
+        for view in &mut *views {
+            let outputs = self.renderer.draw(&mut frame, scene, view).unwrap();
+            tickets.push(frame.read_back_image(&outputs.depth).unwrap());
+        }
+        frame.submit().unwrap();
+
+        let drawn = views.iter_mut().zip(tickets).map(|(view, ticket)| {
+            let distance =
+                |&depth: &f32| if depth == 0.0 { 0.0 } else { view.camera.distance_at_depth(view.size, depth) };
+            let distances = bytemuck::cast_slice(ticket.wait().unwrap()).iter().map(distance);
+            let depth = Depth::from_zero_background(view.size, distances);
+            Drawn { depth, stats: view.wait_for_stats().unwrap().clone() }
+        });
+        let drawn = drawn.collect();
+        self.assert_valid();
+        drawn
+    }
+
+    /// Draws one frame of one view, and waits for its depth.
+    pub fn draw(&mut self, scene: &mut Scene, view: &mut View) -> Drawn {
+        self.draw_all(scene, std::slice::from_mut(view)).remove(0)
+    }
+
+    /// Fails if the validation layer has said anything.
+    #[track_caller]
+    pub fn assert_valid(&self) {
+        assert_silent(self.gpu.validation_log().take());
+    }
+
+    /// Destroys the device, and fails if anything was left on it. Drop scenes and views first.
+    #[track_caller]
+    pub fn close(self) {
+        let log = self.gpu.validation_log().clone();
+        drop(self);
+        assert_silent(log.take());
+    }
+}
+
+#[track_caller]
+fn assert_silent(messages: Vec<String>) {
+    assert!(messages.is_empty(), "the validation layer said:\n{}", messages.join("\n"));
+}
+
+/// The rig that tests share, with every feature. A test holds it alone, and fails on any validation message meanwhile.
+pub fn rig() -> impl DerefMut<Target = Rig> {
+    static SHARED: LazyLock<Mutex<Rig>> = LazyLock::new(|| Mutex::new(Rig::new(Features::ALL, true)));
+    Turn(SHARED.lock().unwrap_or_else(PoisonError::into_inner))
+}
+
+struct Turn(MutexGuard<'static, Rig>);
+
+impl Deref for Turn {
+    type Target = Rig;
+
+    fn deref(&self) -> &Rig {
+        &self.0
+    }
+}
+
+impl DerefMut for Turn {
+    fn deref_mut(&mut self) -> &mut Rig {
+        &mut self.0
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        let messages = self.gpu.validation_log().take();
+        if !std::thread::panicking() {
+            assert_silent(messages);
+        }
+    }
+}
+
+/// A view through a model's camera, with the default geometry settings and nothing that moves its samples.
+pub fn view(camera: &model::Camera, size: impl Into<UVec2>) -> View {
+    View::new(camera.into(), size.into())
+}
+
+/// One way to rasterize.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mode(pub Path, pub ComputeRaster);
+
+impl Mode {
+    /// Both paths, without and with the compute rasterizer.
+    pub const ALL: [Self; 4] = [
+        Self(Path::Mesh, ComputeRaster::Off),
+        Self(Path::Indirect, ComputeRaster::Off),
+        Self(Path::Mesh, ComputeRaster::On),
+        Self(Path::Indirect, ComputeRaster::On),
+    ];
+
+    /// As [`view`], in this mode and with this error in pixels.
+    pub fn view(self, camera: &model::Camera, size: impl Into<UVec2>, lod_error: f32) -> View {
+        let mut view = view(camera, size);
+        (view.settings.path, view.settings.compute_raster, view.settings.lod_error) = (self.0, self.1, lod_error);
+        view
+    }
+}
