@@ -1,9 +1,13 @@
 //! The one descriptor set, and the one pipeline layout, that every shader uses.
 
+mod textures;
+
 use std::sync::{Mutex, PoisonError};
 
 use ash::vk;
 use cairn_framegraph::{Context, Device, ImageRef};
+
+pub(crate) use textures::{BoundImage, TextureSet};
 
 use crate::{Error, Result};
 
@@ -36,6 +40,7 @@ pub(crate) struct Bindless {
     pub layout: vk::PipelineLayout,
     /// Also keeps two threads from writing the set at once.
     ring: Mutex<Ring>,
+    textures: TextureSet,
 }
 
 /// Hands out the descriptors of passes in turn.
@@ -54,6 +59,7 @@ impl Bindless {
             set: Default::default(),
             layout: Default::default(),
             ring: Mutex::new(Ring { next: 0, frames: vec![0; PASS_IMAGES as usize] }),
+            textures: TextureSet::new(device),
         };
         let bindings: [_; 3] = std::array::from_fn(|index| {
             vk::DescriptorSetLayoutBinding::default()

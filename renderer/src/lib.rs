@@ -17,6 +17,7 @@ mod view;
 
 pub use cairn_framegraph as framegraph;
 pub use cairn_meshlet::{BuildOptions, Mesh, Triangles, model};
+pub use cairn_shaders::layout::resolve::DebugView;
 pub use glam;
 
 pub use capture::Capture;
@@ -24,5 +25,5 @@ pub use error::{Error, Result};
 pub use frame::Outputs;
 pub use gpu::{FeatureRequest, Features, Gpu, GpuDesc, ValidationLog};
 pub use renderer::Renderer;
-pub use scene::{Instance, InstanceId, MaterialId, MeshId, ModelIds, Scene};
-pub use view::{Camera, ComputeRaster, Culling, ListLimits, MeshletCounts, Path, Settings, Stats, View};
+pub use scene::{Instance, InstanceId, MaterialId, MeshId, ModelIds, Scene, TextureId};
+pub use view::{Camera, ComputeRaster, Culling, ListLimits, MeshletCounts, Path, Pick, Settings, Stats, View};

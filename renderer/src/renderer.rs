@@ -61,6 +61,11 @@ impl Renderer {
         }
     }
 
+    /// Enough small workgroups to keep the device busy, for a shader that loops over a list of unknown length.
+    pub(crate) fn resident_workgroups(&self) -> u32 {
+        if self.properties.device_type == vk::PhysicalDeviceType::CPU { 128 } else { 8192 }
+    }
+
     fn lacks(&self, feature: &'static str) -> Error {
         Error::MissingFeature { device: crate::gpu::device_name(&self.properties), feature }
     }

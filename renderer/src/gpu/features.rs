@@ -37,6 +37,7 @@ macro_rules! required {
 
 required! {
     core: [
+        fragment_stores_and_atomics,
         independent_blend,
         shader_sampled_image_array_dynamic_indexing,
         shader_storage_image_array_dynamic_indexing,

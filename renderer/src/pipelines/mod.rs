@@ -25,6 +25,8 @@ pub(crate) enum Depth {
     /// There is no depth attachment.
     #[default]
     None,
+    /// Draws what is nearer, and leaves the depth as it is.
+    Test,
     /// Draws what is nearer, and keeps its depth.
     Write,
 }
@@ -68,6 +70,10 @@ impl PipelineDesc {
 
     pub(crate) fn depth(self, depth: Depth) -> Self {
         Self { depth, ..self }
+    }
+
+    pub(crate) fn topology(self, topology: vk::PrimitiveTopology) -> Self {
+        Self { topology, ..self }
     }
 
     fn color_count(&self) -> usize {

@@ -20,6 +20,8 @@ struct Record {
     /// Its entry among the waiting arrivals if it has no slot, or else among the moves if that entry names its slot.
     change: u32,
     generation: u32,
+    /// The epoch at which it took its slot.
+    arrived: u32,
     dynamic: bool,
 }
 
@@ -45,6 +47,8 @@ pub(crate) struct Instances {
     /// Slots to empty. They are free only after that, so that no two changes of one frame name one slot.
     departures: Vec<u32>,
     waiting: Changes,
+    /// How many times changes have been taken.
+    pub epoch: u32,
 }
 
 /// Splits a transform from a mesh's grid to the world into what the GPU holds.
@@ -73,7 +77,7 @@ impl Instances {
 
     pub(super) fn add(&mut self, mut arrival: Arrival, mesh: u32, dynamic: bool) -> InstanceId {
         let change = self.waiting.arrivals.len() as u32;
-        let mut record = Record { slot: NONE, mesh, change, generation: 0, dynamic };
+        let mut record = Record { slot: NONE, mesh, change, generation: 0, arrived: 0, dynamic };
         if let Some(index) = self.free_records.pop() {
             record.generation = self.records[index as usize].generation;
             self.records[index as usize] = record;
@@ -95,10 +99,17 @@ impl Instances {
             .map(|record| record.mesh)
     }
 
-    /// The instance that was in a slot when the last frame was drawn, unless it has since been removed.
-    pub(crate) fn in_slot(&self, slot: u32) -> Option<InstanceId> {
+    /// The slot and the mesh of each instance that has gone to the GPU.
+    pub(super) fn placed(&self) -> impl Iterator<Item = (u32, u32)> {
+        let taken = (0..).zip(&self.owners).filter(|&(_, &index)| index != NONE);
+        taken.map(|(slot, &index)| (slot, self.records[index as usize].mesh))
+    }
+
+    /// The instance that was in a slot at an epoch, unless it has since been removed.
+    pub(super) fn in_slot(&self, slot: u32, epoch: u32) -> Option<InstanceId> {
         let index = *self.owners.get(slot as usize).filter(|&&index| index != NONE)?;
-        Some(InstanceId { index, generation: self.records[index as usize].generation })
+        let record = &self.records[index as usize];
+        (record.arrived <= epoch).then_some(InstanceId { index, generation: record.generation })
     }
 
     /// `id` must exist.
@@ -148,6 +159,7 @@ impl Instances {
     /// Gives slots to the new instances, and swaps everything that changed into `changes`, whose memory it reuses.
     /// `radius` gives the size of a mesh on its grid.
     pub(super) fn take_changes(&mut self, changes: &mut Changes, radius: impl Fn(u32) -> f32 + Sync) {
+        self.epoch = self.epoch.saturating_add(1);
         let is_dynamic = |arrival: &Arrival| self.records[arrival.owner as usize].dynamic;
         for index in batching::order(&self.waiting.arrivals, is_dynamic, radius) {
             let slot = self.take_slot();
@@ -155,6 +167,7 @@ impl Instances {
             arrival.pose.slot = slot;
             self.owners[slot as usize] = arrival.owner;
             self.records[arrival.owner as usize].slot = slot;
+            self.records[arrival.owner as usize].arrived = self.epoch;
             self.mark_changed(slot);
         }
         while let Some(slot) = self.departures.pop() {

@@ -3,10 +3,14 @@
 mod batching;
 mod geometry;
 mod instances;
+mod keyed;
 mod materials;
+mod mips;
 mod models;
 mod table;
+mod textures;
 mod upload;
+mod wires;
 
 use std::ops::Range;
 
@@ -18,7 +22,9 @@ pub(crate) use instances::Changes;
 pub use instances::InstanceId;
 pub use materials::MaterialId;
 pub use models::ModelIds;
+pub use textures::TextureId;
 pub(crate) use upload::Tables;
+pub(crate) use wires::WireDraw;
 
 use crate::{Error, Result};
 use table::Table;
@@ -79,6 +85,7 @@ pub struct Scene {
     geometry: geometry::Geometry,
     palettes: Table<u32>,
     materials: materials::Materials,
+    wires: wires::Wires,
     instances: instances::Instances,
     totals: Totals,
     /// The most vertices and the most triangles in any meshlet so far.
@@ -101,6 +108,7 @@ impl Scene {
             geometry: geometry::Geometry::new(),
             palettes: Table::new("palettes"),
             materials: materials::Materials::new(),
+            wires: wires::Wires::new(),
             instances: Default::default(),
             totals: Totals::default(),
             meshlet_limits: [0; 2],
@@ -117,6 +125,7 @@ impl Scene {
             )));
         }
         let palette = materials.iter().map(|&id| self.materials.index(id)).collect::<Result<Vec<_>>>()?;
+        palette.iter().for_each(|&index| self.materials.count_user(index, 1));
         let mut entry = MeshEntry {
             mesh: Some(mesh.clone()),
             generation: 0,
@@ -147,7 +156,9 @@ impl Scene {
         let entry = mesh_entry(&mut self.meshes, id)?;
         let mesh = entry.mesh.take_if(|_| entry.instances == 0).ok_or(Error::InUse("mesh"))?;
         entry.generation = entry.generation.wrapping_add(1);
+        entry.palette.clone().for_each(|slot| self.materials.count_user(*self.palettes.get(slot), -1));
         self.palettes.free(entry.palette.clone());
+        self.wires.remove(id.index);
         self.geometry.remove(&mesh);
         self.free_meshes.push(id.index);
         Ok(())
@@ -187,6 +198,17 @@ impl Scene {
         self.totals.groups -= entry.totals.groups;
         self.instances.remove(id);
         Ok(())
+    }
+
+    /// What an instance's slot and a material's index meant at an epoch of the instances, if the instance is still there.
+    pub(crate) fn identify(&self, slot: u32, material: u32, epoch: u32) -> Option<(InstanceId, MeshId, MaterialId)> {
+        let instance = self.instances.in_slot(slot, epoch)?;
+        let index = self.instances.mesh(instance)?;
+        Some((
+            instance,
+            MeshId { index, generation: self.meshes[index as usize].generation },
+            self.materials.at(material)?,
+        ))
     }
 
     /// How many instances there are.

@@ -3,13 +3,15 @@
 use cairn_meshlet::Mesh;
 use cairn_meshlet::model::Model;
 
-use super::{Instance, InstanceId, MaterialId, MeshId, Scene};
+use super::{Instance, InstanceId, MaterialId, MeshId, Scene, TextureId};
 use crate::{Error, Result};
 
 /// What each part of a model became, in the model's order.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ModelIds {
+    /// For each texture.
+    pub textures: Vec<TextureId>,
     /// For each material.
     pub materials: Vec<MaterialId>,
     /// For each mesh.
@@ -21,14 +23,22 @@ pub struct ModelIds {
 impl Scene {
     /// Adds everything in a model but its cameras.
     pub fn add_model(&mut self, model: &Model<Mesh>) -> Result<ModelIds> {
-        let materials =
-            model.materials.iter().map(|material| self.add_material(material)).collect::<Result<Vec<_>>>()?;
+        let textures = model.textures.iter().map(|texture| self.add_texture(texture)).collect::<Result<Vec<_>>>()?;
+        let mut materials = Vec::with_capacity(model.materials.len());
+        for mut material in model.materials.iter().cloned() {
+            for used in material.textures_mut().into_iter().flatten() {
+                used.texture = part(&textures, used.texture, "texture")?.0;
+            }
+            materials.push(self.add_material(&material)?);
+        }
         let empty = Mesh::build(&Default::default(), &Default::default())?;
         let mut meshes = Vec::with_capacity(model.meshes.len());
         for mesh in &model.meshes {
             let palette =
                 mesh.materials.iter().map(|&index| part(&materials, index, "material")).collect::<Result<Vec<_>>>()?;
-            meshes.push(self.add_mesh(mesh.surface.as_ref().unwrap_or(&empty), &palette)?);
+            let id = self.add_mesh(mesh.surface.as_ref().unwrap_or(&empty), &palette)?;
+            self.set_points_and_lines(id, &mesh.points, &mesh.lines)?;
+            meshes.push(id);
         }
         self.instances.reserve(model.instances.len());
         let mut instances = Vec::with_capacity(model.instances.len());
@@ -40,7 +50,7 @@ impl Scene {
                 dynamic,
             })?);
         }
-        Ok(ModelIds { materials, meshes, instances })
+        Ok(ModelIds { textures, materials, meshes, instances })
     }
 }
 

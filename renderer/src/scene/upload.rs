@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use cairn_framegraph::{Buffer, BufferHandle, Frame, Pass, Stages, Storage};
 use cairn_shaders::layout::scene as layout;
 
-use super::{Changes, Scene, Totals};
+use super::materials::MaterialCounts;
+use super::{Changes, Scene, Totals, WireDraw};
 use crate::passes::place::{self, InstanceTable};
 use crate::{Renderer, Result};
 
@@ -34,6 +35,11 @@ pub(crate) struct Tables {
     pub max_vertices: u32,
     /// The most triangles in any meshlet.
     pub max_triangles: u32,
+    pub materials: MaterialCounts,
+    /// Opaque, then translucent: points, then lines.
+    pub wires: [[WireDraw; 2]; 2],
+    /// Tells which instances hold the slots.
+    pub epoch: u32,
 }
 
 impl Tables {
@@ -65,13 +71,15 @@ impl Scene {
         if sent.is_lost.swap(false, Relaxed) {
             self.geometry.forget_uploads();
             self.palettes.forget_uploads();
-            self.materials.table.forget_uploads();
+            self.materials.forget_uploads();
+            self.wires.forget_uploads();
         } else {
             sent.before = sent.after.take();
             changes = sent.changes.drain(..).next_back().unwrap_or(changes);
         }
         let meshes = &self.geometry.meshes;
         self.instances.take_changes(&mut changes, |mesh| meshes.get(mesh).bounds.radius);
+        self.wires.is_changed |= !changes.arrivals.is_empty();
         sent.changes.push(changes);
     }
 
@@ -97,6 +105,7 @@ impl Scene {
         buffers.extend([meshes, instances, batches]);
         buffers.extend((move_count > 0).then_some(previous));
 
+        let wires = self.wires.upload(frame, &self.instances, &mut buffers)?;
         let mut address = |(handle, address): (BufferHandle, u64)| {
             buffers.push(handle);
             address
@@ -108,7 +117,7 @@ impl Scene {
             levels: address(self.geometry.levels.upload(frame)?).into(),
             groups: address(self.geometry.groups.upload(frame)?).into(),
             palettes: address(self.palettes.upload(frame)?).into(),
-            materials: address(self.materials.table.upload(frame)?).into(),
+            materials: address(self.materials.upload(renderer, frame)?).into(),
             previous_poses: previous_poses.address().into(),
             move_count: move_count as u32,
             batch_count,
@@ -122,6 +131,9 @@ impl Scene {
             geometry_bytes: self.geometry.bytes,
             max_vertices: self.meshlet_limits[0],
             max_triangles: self.meshlet_limits[1],
+            materials: self.materials.counts,
+            wires,
+            epoch: self.instances.epoch,
         })
     }
 }

@@ -2,7 +2,9 @@
 
 mod camera;
 mod constants;
+mod layers;
 mod lists;
+mod picking;
 mod settings;
 mod stats;
 
@@ -15,10 +17,12 @@ use glam::UVec2;
 pub use camera::Camera;
 pub(crate) use camera::distance_at_depth;
 pub(crate) use constants::ViewFrame;
+pub use picking::Pick;
+pub(crate) use picking::Question;
 pub use settings::{ComputeRaster, Culling, ListLimits, Path, Settings};
 pub use stats::{MeshletCounts, Stats};
 
-use crate::Result;
+use crate::{DebugView, Result};
 
 /// One camera's picture of a scene. Keep it from frame to frame: it holds last frame's depth, the sizes of its lists
 /// and its statistics. It is right whatever changes in between, camera cuts included.
@@ -29,11 +33,17 @@ pub struct View {
     pub size: UVec2,
     /// How it draws geometry.
     pub settings: Settings,
+    /// What it shows in place of the lit scene.
+    pub debug: DebugView,
+    /// A pixel for each frame to look at, from the top left. [`picked`](Self::picked) says what is there.
+    pub pick_at: Option<UVec2>,
 
     last_camera: Option<Camera>,
     frozen_camera: Option<Camera>,
     pyramid: Option<Pyramid>,
     lists: lists::Lists,
+    pub(crate) layers: layers::LayerPool,
+    pub(crate) picking: picking::Picking,
     in_flight: VecDeque<(Stats, Readback)>,
     stats: Stats,
 }
@@ -52,10 +62,14 @@ impl View {
             camera,
             size,
             settings: Settings::default(),
+            debug: DebugView::Shaded,
+            pick_at: None,
             last_camera: None,
             frozen_camera: None,
             pyramid: None,
             lists: lists::Lists::default(),
+            layers: Default::default(),
+            picking: Default::default(),
             in_flight: VecDeque::new(),
             stats: Stats::default(),
         }
@@ -74,7 +88,8 @@ impl View {
 
     /// Whether drawing the same again would show no more than the last finished frame did.
     pub(crate) fn is_settled(&self) -> bool {
-        !(self.stats.overflowed && self.lists.may_do_better())
+        let layers_may_fit = self.stats.dropped_fragments > 0 && self.layers.has_grown(self.size, self.settings.limits);
+        !(layers_may_fit || self.stats.overflowed && self.lists.may_do_better())
     }
 
     pub(crate) fn expect_stats(&mut self, known: Stats, counters: Readback) {
@@ -90,6 +105,7 @@ impl View {
                     self.stats.clone_from(known);
                     self.stats.count(counters);
                     self.lists.learn(counters);
+                    self.layers.learn(&mut self.stats);
                 }
                 Err(cairn_framegraph::Error::NotSubmitted { .. }) => {}
                 Err(error) => return Err(error.into()),

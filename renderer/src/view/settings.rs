@@ -52,6 +52,8 @@ pub struct ListLimits {
     pub meshlets: u32,
     /// Single triangles listed for the hardware. The rest are drawn as whole meshlets, which is only slower.
     pub triangles: u32,
+    /// Fragments of blended surfaces and particles, at 16 bytes each. The rest are dropped.
+    pub translucent_fragments: u32,
 }
 
 /// How a view draws its geometry. Any field may change between frames.
@@ -79,7 +81,7 @@ impl Default for Settings {
             lod_error: 1.0,
             culling: Culling::ALL,
             freeze_culling: false,
-            limits: ListLimits { meshlets: u32::MAX, triangles: 1 << 27 },
+            limits: ListLimits { meshlets: u32::MAX, triangles: 1 << 27, translucent_fragments: 1 << 26 },
         }
     }
 }

@@ -71,6 +71,10 @@ pub struct Stats {
     pub overflowed: bool,
     /// Meshlets drawn whole because the list of triangles was full.
     pub spilled_meshlets: u64,
+    /// Fragments of blended surfaces and particles in front of the opaque ones.
+    pub translucent_fragments: u64,
+    /// Those of them that their pool had no room for. It grows for the frames that follow.
+    pub dropped_fragments: u64,
 }
 
 /// What one stage made of the meshlets that it tested.

@@ -36,6 +36,9 @@ void scan(vec4 a, vec4 b, vec4 c, uint id, int column, int stride) {
         ivec3 here = weights;
         for (int pixel = box.x + column; pixel <= box.z; pixel += stride, here += per_x) {
             if ((here.x | here.y | here.z) < 0) continue;
+#ifdef KEEPS_PIXEL
+            if (!KEEPS_PIXEL(vec3(here + bias))) continue;
+#endif
             float depth = max(base + float(here.y) * rise.y + float(here.z) * rise.z, 0.0);
             atomicMax(Pixels(push.pixels).at[pixel_index(uvec2(pixel, row))], pack64(uvec2(id, floatBitsToUint(depth))));
         }

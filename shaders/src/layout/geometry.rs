@@ -101,6 +101,8 @@ pub enum Bin {
     Spilled,
     /// Meshlets with an alpha mask.
     Masked,
+    /// Those of them that the compute rasterizer left to the hardware.
+    LargeMasked,
     /// Blended meshlets. The early phase's list has those of both phases.
     Blended,
     /// Single triangles.
@@ -136,7 +138,7 @@ pub struct Phase {
     /// By [`Work`].
     pub lists: [List; 7],
     /// By [`Bin`].
-    pub draws: [Draw; 4],
+    pub draws: [Draw; 5],
     /// Slots taken.
     pub slots: u32,
     /// How many steps the LOD threshold rose.

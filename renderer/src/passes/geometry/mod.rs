@@ -1,5 +1,6 @@
 //! From a scene to a view's visibility and depth: selection, culling and both rasterizers, in two occlusion phases.
 
+mod masked;
 mod meshlets;
 mod pyramid;
 mod raster;
@@ -73,6 +74,7 @@ pub(crate) fn add<'a>(
         select::add(&mut work, frame)?;
         meshlets::add(&mut work, frame)?;
         raster::add(&mut work, frame)?;
+        masked::add(&mut work, frame)?;
         pyramid::add(&mut work, frame)?;
     }
     drop(scope);

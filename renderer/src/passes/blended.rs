@@ -1,0 +1,90 @@
+//! Lists the fragments of blended meshlets at their pixels. Other passes may add theirs before all are composited.
+
+use cairn_framegraph::{
+    BufferDesc, BufferHandle, BufferRef, Context, FRAGMENT, Frame, Indirect, Pass, Stages, Storage, VERTEX,
+};
+use cairn_shaders::layout::forward::{self as layout, BlendedPush};
+use cairn_shaders::layout::geometry::Bin;
+use cairn_shaders::{BLENDED_FRAG, BLENDED_VERT};
+use glam::{UVec2, UVec4};
+
+use super::geometry::{Geometry, Phase, draw_offset};
+use crate::pipelines::{Depth, PipelineDesc};
+use crate::scene::Tables;
+use crate::{Renderer, Result, View};
+
+/// The lists of `lib/layers.glsl`. They cost nothing unless a pass adds to them.
+pub(crate) struct Layers {
+    size: UVec2,
+    pub(super) capacity: u32,
+    /// The heads and the nodes.
+    pub(super) buffers: Option<[BufferHandle; 2]>,
+}
+
+/// A pass's way to the [`Layers`].
+#[derive(Clone, Copy)]
+pub(crate) struct LayersRef {
+    buffers: [BufferRef; 2],
+    capacity: u32,
+}
+
+impl Layers {
+    /// Starts a pass whose shaders add fragments.
+    pub(crate) fn pass<'f, 'a>(
+        &mut self,
+        frame: &'f mut Frame<'a>,
+        name: &str,
+        stages: Stages,
+    ) -> (Pass<'f, 'a>, LayersRef) {
+        let is_first = self.buffers.is_none();
+        let [heads, nodes] = self.buffers.get_or_insert_with(|| {
+            let mut heads =
+                frame.buffer("layer heads", BufferDesc::array::<u32>(1 + self.size.element_product() as usize));
+            frame.fill(&mut heads, 0);
+            [heads, frame.buffer("layer nodes", BufferDesc::array::<UVec4>(self.capacity as usize))]
+        });
+        let mut pass = frame.pass(name);
+        let nodes = if is_first { pass.overwrite(nodes, Storage(stages)) } else { pass.modify(nodes, Storage(stages)) };
+        let buffers = [pass.modify(heads, Storage(stages)), nodes];
+        (pass, LayersRef { buffers, capacity: self.capacity })
+    }
+
+    /// `None` if no pass has added to them.
+    pub(super) fn read(&self, pass: &mut Pass<'_, '_>, stages: Stages) -> Option<LayersRef> {
+        let buffers = self.buffers.as_ref()?.each_ref().map(|buffer| pass.read(buffer, Storage(stages)));
+        Some(LayersRef { buffers, capacity: self.capacity })
+    }
+}
+
+impl LayersRef {
+    pub(crate) fn get(self, cx: &Context<'_>) -> layout::Layers {
+        let [heads, nodes] = self.buffers.map(|buffer| cx.address(buffer));
+        layout::Layers { heads: heads.into(), nodes: nodes.into(), capacity: self.capacity, unused: 0 }
+    }
+}
+
+pub(crate) fn add<'a>(
+    renderer: &'a Renderer,
+    frame: &mut Frame<'a>,
+    scene: &Tables,
+    view: &View,
+    geometry: &Geometry,
+) -> Result<Layers> {
+    let mut layers =
+        Layers { size: view.size, capacity: view.layers.capacity(view.size, view.settings.limits), buffers: None };
+    if scene.materials.blended == 0 {
+        return Ok(layers);
+    }
+    let pipeline = renderer.pipelines.get(PipelineDesc::new(&[&BLENDED_VERT, &BLENDED_FRAG]).depth(Depth::Test))?;
+    let (mut pass, lists) = layers.pass(frame, "blended", FRAGMENT);
+    let view = geometry.read_view(&mut pass, scene, VERTEX | FRAGMENT);
+    let [visible, bins] = [&geometry.visible, &geometry.bins].map(|buffer| pass.read(buffer, Storage(VERTEX)));
+    let counters = pass.read(&geometry.counters, Indirect);
+    pass.depth_read_only(&geometry.depth);
+    pass.record(move |cx| {
+        let [view, visible, bins] = [view, visible, bins].map(|buffer| cx.address(buffer));
+        let push = BlendedPush { view: view.into(), visible: visible.into(), bins: bins.into(), layers: lists.get(cx) };
+        pipeline.draw_indirect(cx, &push, counters, draw_offset(Phase::Early, Bin::Blended));
+    });
+    Ok(layers)
+}

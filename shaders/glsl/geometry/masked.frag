@@ -1,0 +1,8 @@
+#include "geometry/masked_fragment.glsl"
+
+layout(location = 0) out uint visibility;
+
+void main() {
+    if (!fragment_shows()) discard;
+    visibility = id;
+}
