@@ -1,9 +1,10 @@
 //! A finished picture, read back to the CPU.
 
-use cairn_framegraph::Graph;
+use ash::vk;
+use cairn_framegraph::{Graph, ImageDesc, Readback};
 use glam::UVec2;
 
-use crate::view::distance_at_depth;
+use crate::view::{Sampling, distance_at_depth};
 use crate::{Renderer, Result, Scene, Stats, View};
 
 /// A picture and what went into it. Rows run from the top.
@@ -12,6 +13,8 @@ use crate::{Renderer, Result, Scene, Stats, View};
 pub struct Capture {
     /// In pixels.
     pub size: UVec2,
+    /// The post-processed picture: opaque sRGB, four bytes a pixel.
+    pub pixels: Vec<u8>,
     /// The distance along the view axis at each pixel's centre, or 0 where nothing is drawn.
     pub distances: Vec<f32>,
     /// The statistics of the frame that drew it.
@@ -19,26 +22,63 @@ pub struct Capture {
 }
 
 impl Renderer {
-    /// Draws a still picture and waits for it, redrawing until the view's lists have grown to hold all of it.
+    /// Draws a still picture and waits for it. Anti-aliasing and exposure are converged and owe nothing to earlier
+    /// frames, and the picture is redrawn until the view's lists have grown to hold all of it.
     pub fn capture(&self, graph: &mut Graph, scene: &mut Scene, view: &mut View) -> Result<Capture> {
+        let picture = view.picture();
+        let (mut index, count) = (0, if picture.antialiasing { picture.still_samples } else { 1 });
         loop {
-            let capture = self.capture_frame(graph, scene, view)?;
-            if view.is_settled() {
-                return Ok(capture);
+            let images =
+                self.draw_and_wait(graph, scene, view, Sampling::Still { index, count }, index + 1 == count)?;
+            match images {
+                _ if !view.is_settled() => index = 0,
+                Some(images) => return Capture::read(view, images),
+                None => index += 1,
             }
         }
     }
 
-    /// Draws exactly one frame, as a window would show it, and waits for it.
+    /// Draws exactly one frame, as a window would show it but without anti-aliasing's jitter, and waits for it.
     pub fn capture_frame(&self, graph: &mut Graph, scene: &mut Scene, view: &mut View) -> Result<Capture> {
-        let mut frame = graph.begin_frame()?;
-        let outputs = self.draw(&mut frame, scene, view)?;
-        let depth = frame.read_back_image(&outputs.depth)?;
-        frame.submit()?;
+        let images = self.draw_and_wait(graph, scene, view, Sampling::Centered, true)?;
+        Capture::read(view, images.expect("they were asked for"))
+    }
 
+    /// Returns the picture and the depth, if `reads_back`.
+    fn draw_and_wait(
+        &self,
+        graph: &mut Graph,
+        scene: &mut Scene,
+        view: &mut View,
+        sampling: Sampling,
+        reads_back: bool,
+    ) -> Result<Option<[Readback; 2]>> {
+        let mut draw = |view: &mut View| -> Result<_> {
+            let mut frame = graph.begin_frame()?;
+            let outputs = self.draw(&mut frame, scene, view)?;
+            let mut images = None;
+            if reads_back {
+                let mut picture =
+                    frame.image("picture", ImageDesc::d2(vk::Format::R8G8B8A8_UNORM, view.size.x, view.size.y));
+                self.post_process(&mut frame, view, &outputs.color, &mut picture)?;
+                images = Some([frame.read_back_image(&picture)?, frame.read_back_image(&outputs.depth)?]);
+            }
+            frame.submit()?;
+            view.wait_for_stats()?;
+            Ok(images)
+        };
+        view.sampling = sampling;
+        let images = draw(view);
+        view.sampling = Sampling::Moving;
+        images
+    }
+}
+
+impl Capture {
+    fn read(view: &View, [picture, depth]: [Readback; 2]) -> Result<Self> {
         let projection = view.camera.projection_matrix(view.size);
         let distance = |&depth: &f32| if depth > 0.0 { distance_at_depth(&projection, depth) } else { 0.0 };
         let distances = bytemuck::cast_slice(depth.wait()?).iter().map(distance).collect();
-        Ok(Capture { size: view.size, distances, stats: view.wait_for_stats()?.clone() })
+        Ok(Self { size: view.size, pixels: picture.wait()?.to_vec(), distances, stats: view.stats().clone() })
     }
 }

@@ -3,14 +3,18 @@
 use cairn_framegraph::{Frame, ImageHandle};
 
 use crate::passes::geometry::{self, Target};
-use crate::passes::{blended, pick, resolve, wires};
+use crate::passes::lighting::{self, Lighting};
+use crate::passes::{antialias, blended, exposure, light_grid, occlusion, pick, resolve, shadows, sky, tonemap, wires};
 use crate::{Renderer, Result, Scene, View};
 
 /// What a view drew, for passes of your own.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Outputs {
-    /// `D32_SFLOAT`, reversed: 1 at the near plane, and 0 where nothing is drawn.
+    /// `R16G16B16A16_SFLOAT`: linear radiance. Alpha is 1, but 0 where the colour is meant to be shown as it is,
+    /// without exposure or tone mapping: unlit surfaces, debug views and a plain background.
+    pub color: ImageHandle,
+    /// `D32_SFLOAT`, reversed: 1 at the near plane, and 0 where nothing is drawn. It is shifted by [`View::jitter`].
     pub depth: ImageHandle,
     /// `R32G32_SFLOAT`: what to add to a pixel's texture coordinates to find it in the last frame, without jitter.
     pub motion: ImageHandle,
@@ -25,6 +29,30 @@ impl Renderer {
         pick::add(self, frame, &tables, view, &geometry, &layers)?;
         let mut gbuffer = resolve::add(self, frame, &tables, &geometry, view.debug)?;
         wires::add(self, frame, &tables, &mut geometry, &mut gbuffer, &mut layers)?;
-        Ok(Outputs { depth: geometry.depth, motion: gbuffer.motion })
+
+        let sky = sky::add(self, frame, &scene.environment, &mut scene.sky)?;
+        let shadows = shadows::add(self, frame, &tables, view, &sky.sky, |_, _, _| Ok(()))?;
+        let lights = light_grid::add(self, frame, &mut scene.lights)?;
+        let lighting = Lighting::gather(self, frame, view, &scene.environment, sky, shadows, lights);
+        let occlusion = occlusion::add(self, frame, view, &geometry, &gbuffer)?;
+        let color = lighting::add(self, frame, &geometry, &gbuffer, &lighting, occlusion.as_ref())?;
+        let color = antialias::add(self, frame, view, color, &geometry.depth, &gbuffer.motion)?;
+        Ok(Outputs { color, depth: geometry.depth, motion: gbuffer.motion })
+    }
+
+    /// Adds the passes that expose and tone map `color`, as [`Outputs::color`] has it, and blit it over `target`.
+    ///
+    /// The target may have any size and any colour format that takes a blit, and needs `TRANSFER_DST` usage. It ends
+    /// up sRGB-encoded, unless it holds floats, which stay linear.
+    pub fn post_process<'a>(
+        &'a self,
+        frame: &mut Frame<'a>,
+        view: &mut View,
+        color: &ImageHandle,
+        target: &mut ImageHandle,
+    ) -> Result<()> {
+        view.picture().check()?;
+        let metered = exposure::add(self, frame, view, color)?;
+        tonemap::add(self, frame, view.picture(), color, metered, target)
     }
 }

@@ -5,6 +5,7 @@
 //! device that is yours or that [`Gpu`] makes.
 
 mod bindless;
+mod cached;
 mod capture;
 mod error;
 mod frame;
@@ -12,6 +13,7 @@ mod gpu;
 mod passes;
 mod pipelines;
 mod renderer;
+mod samplers;
 mod scene;
 mod view;
 
@@ -25,5 +27,7 @@ pub use error::{Error, Result};
 pub use frame::Outputs;
 pub use gpu::{FeatureRequest, Features, Gpu, GpuDesc, ValidationLog};
 pub use renderer::Renderer;
+pub use scene::{Environment, LightId, Panorama, Sky, Weather};
 pub use scene::{Instance, InstanceId, MaterialId, MeshId, ModelIds, Scene, TextureId};
 pub use view::{Camera, ComputeRaster, Culling, ListLimits, MeshletCounts, Path, Pick, Settings, Stats, View};
+pub use view::{Exposure, Picture, Shadows, ToneCurve};

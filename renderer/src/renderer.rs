@@ -4,6 +4,7 @@ use ash::vk;
 use cairn_framegraph::Device;
 
 use crate::pipelines::Pipelines;
+use crate::samplers::FixedSamplers;
 use crate::{ComputeRaster, Error, Features, Path, Result, Settings};
 
 /// The typical edge, in pixels, that the compute rasterizer takes until the device has been measured.
@@ -12,6 +13,7 @@ const UNCALIBRATED_EDGE: f32 = 4.0;
 /// Pipelines and descriptors for one device. It draws any number of scenes and views.
 pub struct Renderer {
     pub(crate) pipelines: Pipelines,
+    _samplers: FixedSamplers,
     pub(crate) features: Features,
     pub(crate) properties: vk::PhysicalDeviceProperties,
     /// The invocations in a mesh workgroup.
@@ -33,8 +35,10 @@ impl Renderer {
         }
         // SAFETY: the chain names only an extension that the device has.
         unsafe { device.instance().get_physical_device_properties2(device.physical_device(), &mut properties) };
+        let pipelines = Pipelines::new(device, features.mesh_shaders)?;
         Ok(Self {
-            pipelines: Pipelines::new(device, features.mesh_shaders)?,
+            _samplers: FixedSamplers::new(device, &pipelines.bindless)?,
+            pipelines,
             features,
             properties: properties.properties,
             mesh_workgroup: mesh.max_preferred_mesh_work_group_invocations.clamp(32, 128),

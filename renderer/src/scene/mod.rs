@@ -1,9 +1,12 @@
 //! Meshes, materials and instances. Anything can be added, changed or removed between any two frames.
 
 mod batching;
+mod environment;
+mod extent;
 mod geometry;
 mod instances;
 mod keyed;
+mod lights;
 mod materials;
 mod mips;
 mod models;
@@ -14,18 +17,23 @@ mod wires;
 
 use std::ops::Range;
 
-use cairn_meshlet::{Grid, Mesh};
+use cairn_meshlet::{Bounds, Grid, Mesh};
 use cairn_shaders::layout::scene::{Arrival, NONE};
 use glam::DAffine3;
 
+pub use environment::{Environment, Panorama, Sky, Weather};
+pub(crate) use extent::Extent;
 pub(crate) use instances::Changes;
 pub use instances::InstanceId;
+pub use lights::LightId;
+pub(crate) use lights::Lights;
 pub use materials::MaterialId;
 pub use models::ModelIds;
 pub use textures::TextureId;
 pub(crate) use upload::Tables;
 pub(crate) use wires::WireDraw;
 
+use crate::passes::sky::SkyCache;
 use crate::{Error, Result};
 use table::Table;
 
@@ -61,6 +69,7 @@ struct MeshEntry {
     mesh: Option<Mesh>,
     generation: u32,
     grid: Grid,
+    bounds: Bounds,
     /// Its index in the GPU's table.
     record: u32,
     palette: Range<u32>,
@@ -91,6 +100,10 @@ pub struct Scene {
     /// The most vertices and the most triangles in any meshlet so far.
     meshlet_limits: [u32; 2],
     sent: upload::Sent,
+    extent: Extent,
+    pub(crate) environment: Environment,
+    pub(crate) sky: Option<SkyCache>,
+    pub(crate) lights: Lights,
 }
 
 impl Default for Scene {
@@ -113,6 +126,10 @@ impl Scene {
             totals: Totals::default(),
             meshlet_limits: [0; 2],
             sent: Default::default(),
+            extent: Extent::EMPTY,
+            environment: Environment::default(),
+            sky: None,
+            lights: Lights::new(),
         }
     }
 
@@ -130,6 +147,7 @@ impl Scene {
             mesh: Some(mesh.clone()),
             generation: 0,
             grid: mesh.grid(),
+            bounds: mesh.bounds(),
             record: self.geometry.add(mesh),
             palette: self.palettes.insert(&palette),
             instances: 0,
@@ -171,8 +189,10 @@ impl Scene {
         self.totals.triangles += entry.totals.triangles;
         self.totals.meshlets += entry.totals.meshlets;
         self.totals.groups += entry.totals.groups;
+        let transform = world_from_grid(&instance.transform, entry.grid);
+        self.extent.include(&transform, &entry.bounds);
         let arrival = Arrival {
-            pose: instances::pose(&world_from_grid(&instance.transform, entry.grid), NONE),
+            pose: instances::pose(&transform, NONE),
             mesh: entry.record,
             palette: entry.palette.start,
             tint: u32::from_le_bytes(instance.tint),
@@ -185,7 +205,10 @@ impl Scene {
     #[inline]
     pub fn move_instance(&mut self, id: InstanceId, transform: &DAffine3) -> Result<()> {
         let Some(mesh) = self.instances.mesh(id) else { return Err(Error::NotInScene("instance")) };
-        self.instances.set_transform(id, &world_from_grid(transform, self.meshes[mesh as usize].grid));
+        let entry = &self.meshes[mesh as usize];
+        let transform = world_from_grid(transform, entry.grid);
+        self.extent.include(&transform, &entry.bounds);
+        self.instances.set_transform(id, &transform);
         Ok(())
     }
 
@@ -197,6 +220,9 @@ impl Scene {
         self.totals.meshlets -= entry.totals.meshlets;
         self.totals.groups -= entry.totals.groups;
         self.instances.remove(id);
+        if self.instances.len() == 0 {
+            self.extent = Extent::EMPTY;
+        }
         Ok(())
     }
 

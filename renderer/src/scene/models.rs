@@ -3,7 +3,7 @@
 use cairn_meshlet::Mesh;
 use cairn_meshlet::model::Model;
 
-use super::{Instance, InstanceId, MaterialId, MeshId, Scene, TextureId};
+use super::{Instance, InstanceId, LightId, MaterialId, MeshId, Scene, TextureId};
 use crate::{Error, Result};
 
 /// What each part of a model became, in the model's order.
@@ -18,6 +18,8 @@ pub struct ModelIds {
     pub meshes: Vec<MeshId>,
     /// For each instance.
     pub instances: Vec<InstanceId>,
+    /// For each light.
+    pub lights: Vec<LightId>,
 }
 
 impl Scene {
@@ -50,7 +52,8 @@ impl Scene {
                 dynamic,
             })?);
         }
-        Ok(ModelIds { textures, materials, meshes, instances })
+        let lights = model.lights.iter().map(|light| self.add_light(light)).collect::<Result<_>>()?;
+        Ok(ModelIds { textures, materials, meshes, instances, lights })
     }
 }
 

@@ -7,7 +7,7 @@ use cairn_framegraph::{Buffer, BufferHandle, Frame, Pass, Stages, Storage};
 use cairn_shaders::layout::scene as layout;
 
 use super::materials::MaterialCounts;
-use super::{Changes, Scene, Totals, WireDraw};
+use super::{Changes, Extent, Scene, Totals, WireDraw};
 use crate::passes::place::{self, InstanceTable};
 use crate::{Renderer, Result};
 
@@ -30,6 +30,7 @@ pub(crate) struct Tables {
     pub layout: layout::Scene,
     pub instance_count: u64,
     pub totals: Totals,
+    pub extent: Extent,
     pub geometry_bytes: u64,
     /// The most vertices in any meshlet.
     pub max_vertices: u32,
@@ -73,6 +74,7 @@ impl Scene {
             self.palettes.forget_uploads();
             self.materials.forget_uploads();
             self.wires.forget_uploads();
+            self.lights.table.forget_uploads();
         } else {
             sent.before = sent.after.take();
             changes = sent.changes.drain(..).next_back().unwrap_or(changes);
@@ -128,6 +130,7 @@ impl Scene {
             layout,
             instance_count: self.instances.len() as u64,
             totals: self.totals,
+            extent: self.extent,
             geometry_bytes: self.geometry.bytes,
             max_vertices: self.meshlet_limits[0],
             max_triangles: self.meshlet_limits[1],

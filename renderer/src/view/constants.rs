@@ -36,7 +36,8 @@ impl View {
         frame: &mut Frame<'_>,
         scene: &Tables,
     ) -> Result<ViewFrame> {
-        let (camera, size, settings) = (self.camera, self.size, self.settings);
+        self.frames += 1;
+        let (camera, size, settings) = (self.jittered_camera(), self.size, self.settings);
         self.check(renderer)?;
         let (mesh_shaders, compute_edge) = (renderer.uses_mesh_shaders(&settings)?, renderer.compute_edge(&settings)?);
         self.collect_stats(Readback::poll)?;
@@ -61,7 +62,7 @@ impl View {
         let constants = layout::View {
             clip_from_world: clip_from_world.as_mat4(),
             cell: origin.as_vec3(),
-            front_sign: clip_from_world.determinant().signum() as f32,
+            front_sign: if self.draws_back_faces { 0.0 } else { clip_from_world.determinant().signum() as f32 },
             offset: (origin - origin.as_vec3().as_dvec3()).as_vec3(),
             triangle_bits: lengths.triangle_bits,
             size,
@@ -123,21 +124,21 @@ impl View {
         } else if !(0.0..=1e6).contains(&self.settings.lod_error) {
             format!("a LOD error of {} pixels is outside 0 to a million", self.settings.lod_error)
         } else {
-            return Ok(());
+            return self.settings.picture.check();
         };
         Err(Error::Invalid(fault))
     }
 
     /// The pyramid if occlusion is tested, and the camera that built it if it holds anything.
     fn import_pyramid(&mut self, frame: &mut Frame<'_>, texels: u32) -> Result<(Option<BufferHandle>, Option<Camera>)> {
-        let frozen = self.settings.freeze_culling;
+        let (frozen, drawing) = (self.settings.freeze_culling, self.jittered_camera());
         self.pyramid.take_if(|pyramid| pyramid.size != self.size || !self.settings.culling.occlusion);
         if self.pyramid.is_none() && self.settings.culling.occlusion && !frozen {
             let buffer = frame.device().create_buffer("depth pyramid", BufferDesc::array::<f32>(texels as usize))?;
             self.pyramid = Some(Pyramid { buffer, size: self.size, camera: None });
         }
         let Some(pyramid) = &mut self.pyramid else { return Ok((None, None)) };
-        let camera = if frozen { pyramid.camera } else { pyramid.camera.replace(self.camera) };
+        let camera = if frozen { pyramid.camera } else { pyramid.camera.replace(drawing) };
         Ok((Some(frame.import(&pyramid.buffer)), camera.filter(|_| pyramid.buffer.last_written().is_some())))
     }
 }

@@ -1,6 +1,8 @@
-//! How a view draws its geometry.
+//! How a view draws.
 
 use serde::Serialize;
+
+use super::Picture;
 
 /// How triangles reach the hardware rasterizer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -56,7 +58,7 @@ pub struct ListLimits {
     pub translucent_fragments: u32,
 }
 
-/// How a view draws its geometry. Any field may change between frames.
+/// How a view draws. Any field may change between frames.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     /// Mesh shaders or indirect draws.
@@ -71,6 +73,8 @@ pub struct Settings {
     pub freeze_culling: bool,
     /// Bounds on memory.
     pub limits: ListLimits,
+    /// Shadows, ambient occlusion, anti-aliasing, exposure and tone mapping.
+    pub picture: Picture,
 }
 
 impl Default for Settings {
@@ -82,6 +86,7 @@ impl Default for Settings {
             culling: Culling::ALL,
             freeze_culling: false,
             limits: ListLimits { meshlets: u32::MAX, triangles: 1 << 27, translucent_fragments: 1 << 26 },
+            picture: Picture::default(),
         }
     }
 }

@@ -48,7 +48,7 @@ vec3 from_sky(Ptr_Lighting lighting, Response response, Surface surface, float o
     vec3 bounce = lighting.at[0].ambient.at[0].bounce * surface.occlusion;
     vec3 direction = normalize(mix(reflect(-response.to_eye, response.normal), response.normal, square(response.alpha)));
     float level = float(REFLECTION_LEVELS - 1u) + log2(max(response.alpha, 1e-3)) / log2(ALPHA_STEP);
-    vec3 glossy = sample_panorama(lighting.at[0].reflections, lighting.at[0].sky.wrap_sampler, direction, level);
+    vec3 glossy = sample_panorama(lighting.at[0].reflections, direction, level);
     vec3 mirrored = mirrored_share(response, surface.roughness);
     vec3 matte = mix(bounce, sky_diffuse(lighting, response.normal) * surface.occlusion, open);
     glossy = mix(bounce, glossy * surface.occlusion, mix(sqrt(open), open, surface.roughness));

@@ -16,7 +16,7 @@ vec4 spline_weights(float t) {
 
 // Filters 4x4 texels. Each is compared with the surface's plane where that rises towards the light, so that a
 // sloping surface does not shadow itself and needs no large offset.
-float filter_shadow(Cascade cascade, uint nearest_sampler, vec3 point, vec2 slope) {
+float filter_shadow(Cascade cascade, vec3 point, vec2 slope) {
     vec2 corner = floor(point.xy - 0.5), within = point.xy - 0.5 - corner;
     vec4 across = spline_weights(within.x), down = spline_weights(within.y);
     vec4 rise_across = (vec4(-1.0, 0.0, 1.0, 2.0) - within.x) * slope.x, rise_down = (vec4(-1.0, 0.0, 1.0, 2.0) - within.y) * slope.y;
@@ -24,7 +24,7 @@ float filter_shadow(Cascade cascade, uint nearest_sampler, vec3 point, vec2 slop
     [[unroll]] for (uint quad = 0u; quad < 4u; quad++) {
         bool right = (quad & 1u) != 0u, lower = quad >= 2u;
         vec2 uv = (corner + 2.0 * vec2(right, lower)) / cascade.size;
-        vec4 casters = textureGather(sampler2D(textures[cascade.image], samplers[nearest_sampler]), uv) * cascade.range;
+        vec4 casters = textureGather(sampler2D(textures[cascade.image], samplers[FIXED_SAMPLER_NEAREST]), uv) * cascade.range;
         vec4 rise = (right ? rise_across.zwwz : rise_across.xyyx) + (lower ? rise_down.wwzz : rise_down.yyxx);
         vec4 weights = (right ? across.zwwz : across.xyyx) * (lower ? down.wwzz : down.yyxx);
         lit += dot(weights, step(casters, point.z + max(rise, 0.0)));
@@ -43,7 +43,7 @@ float sun_visibility(Ptr_Lighting lighting, vec3 position, vec3 normal) {
         float inside = -greatest(-vec3(min(point.xy, cascade.size - point.xy), point.z)) - 2.0;
         float share = saturate(inside / (CASCADE_BLEND * cascade.size));
         if (share > 0.0) {
-            lit += left * share * filter_shadow(cascade, lighting.at[0].nearest_sampler, point, -tilt.xy / max(tilt.z, 0.1));
+            lit += left * share * filter_shadow(cascade, point, -tilt.xy / max(tilt.z, 0.1));
             left *= 1.0 - share;
         }
     }

@@ -18,8 +18,8 @@ vec3 panorama_direction(vec2 uv) {
     return vec3(sin(turn) * sin(tilt), cos(tilt), -cos(turn) * sin(tilt));
 }
 
-vec3 sample_panorama(uint image, uint wrap_sampler, vec3 direction, float level) {
-    return textureLod(sampler2D(textures[image], samplers[wrap_sampler]), panorama_uv(direction), level).rgb;
+vec3 sample_panorama(uint image, vec3 direction, float level) {
+    return textureLod(sampler2D(textures[image], samplers[FIXED_SAMPLER_PANORAMA]), panorama_uv(direction), level).rgb;
 }
 
 // The real spherical harmonics up to the second band, without their constant factors.
@@ -31,7 +31,7 @@ float[9] harmonics(vec3 d) {
 vec3 clear_sky(Sky sky, vec3 direction) {
     float towards = dot(direction.xz, sky.to_sun.xz) / max(length(direction.xz) * length(sky.to_sun.xz), 1e-9);
     vec2 uv = sqrt(max(vec2(0.5 - 0.5 * towards, direction.y), 0.0));
-    return textureLod(sampler2D(textures[sky.image], samplers[sky.clamp_sampler]), uv, 0.0).rgb;
+    return textureLod(sampler2D(textures[sky.image], samplers[FIXED_SAMPLER_LINEAR]), uv, 0.0).rgb;
 }
 
 float value_noise(vec2 point) {
@@ -83,7 +83,7 @@ float studio(vec3 direction) {
 // `beyond_the_air` is what an atmosphere shows between its clouds: the sun, the moon or a star.
 vec3 sky_radiance(Sky sky, vec3 direction, vec3 beyond_the_air) {
     if (sky.kind == SKY_KIND_STUDIO) return sky.color * studio(direction);
-    if (sky.kind == SKY_KIND_PANORAMA) return sky.color * sample_panorama(sky.image, sky.wrap_sampler, direction, 0.0);
+    if (sky.kind == SKY_KIND_PANORAMA) return sky.color * sample_panorama(sky.image, direction, 0.0);
     if (sky.kind == SKY_KIND_UNIFORM) return sky.color;
     vec3 clear = clear_sky(sky, direction);
     return add_clouds(sky, direction, clear + beyond_the_air, clear);

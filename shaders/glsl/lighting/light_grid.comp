@@ -9,7 +9,7 @@ layout(push_constant, scalar) uniform Push { LightGrid push; };
 void main() {
     uint index = workgroup_index();
     Punctual light = push.lights.at[index];
-    if (light.level >= LIGHT_LEVELS) return;
+    if (light.intensity == vec3(0.0)) return;
 
     ivec3 whole;
     vec3 center = locate(light.cell, light.offset, light.level, whole);

@@ -17,7 +17,7 @@ const vec2 MEMORY = vec2(16.0, 6.0);
 vec4 compress(vec4 color) { return vec4(color.rgb / (1.0 + 0.5 * greatest(color.rgb)), color.a); }
 vec4 expand(vec4 color) { return vec4(color.rgb / max(1.0 - 0.5 * greatest(color.rgb), 1e-4), color.a); }
 
-vec4 previous_at(vec2 uv) { return textureLod(sampler2D(textures[push.previous], samplers[push.clamp_sampler]), uv, 0.0); }
+vec4 previous_at(vec2 uv) { return textureLod(sampler2D(textures[push.previous], samplers[FIXED_SAMPLER_LINEAR]), uv, 0.0); }
 
 // Catmull-Rom, from five bilinear taps: the corners weigh almost nothing.
 vec4 resample(vec2 point, vec2 size) {

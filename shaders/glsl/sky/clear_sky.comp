@@ -6,7 +6,7 @@
 const float OBSERVER_HEIGHT = 0.3;
 
 vec3 scattered_before(float rise, float height) {
-    return exp2(textureLod(sampler2D(textures[push.source], samplers[push.sky.clamp_sampler]), scattering_uv(rise, height), 0.0).rgb);
+    return exp2(textureLod(sampler2D(textures[push.source], samplers[FIXED_SAMPLER_LINEAR]), scattering_uv(rise, height), 0.0).rgb);
 }
 
 void main() {

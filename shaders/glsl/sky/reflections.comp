@@ -19,7 +19,7 @@ vec3 shrink_panorama() {
     vec3 sum = vec3(0.0);
     for (int tap = 0; tap < taps.x * taps.y; tap++) {
         vec2 uv = (vec2(gl_GlobalInvocationID.xy) + (vec2(tap % taps.x, tap / taps.x) + 0.5) / vec2(taps)) / vec2(target);
-        sum += textureLod(sampler2D(textures[push.sky.image], samplers[push.sky.wrap_sampler]), uv, 0.0).rgb;
+        sum += textureLod(sampler2D(textures[push.sky.image], samplers[FIXED_SAMPLER_PANORAMA]), uv, 0.0).rgb;
     }
     return push.sky.color * sum / float(taps.x * taps.y);
 }
@@ -41,7 +41,7 @@ vec3 blurred(vec3 direction) {
         float share = 0.85 * (float(tap) + 0.5) / float(taps), angle = GOLDEN_ANGLE * float(tap);
         vec3 facet = normalize(direction + alpha * sqrt(share / (1.0 - share)) * (cos(angle) * across + sin(angle) * along));
         vec3 light = reflect(-direction, facet);
-        sum += vec4(sample_panorama(push.source, push.sky.wrap_sampler, light, 0.0), 1.0) * saturate(dot(light, direction));
+        sum += vec4(sample_panorama(push.source, light, 0.0), 1.0) * saturate(dot(light, direction));
     }
     return sum.rgb / sum.a;
 }

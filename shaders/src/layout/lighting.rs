@@ -8,7 +8,7 @@ use super::{Ptr, PtrMut};
 
 /// The most shadow cascades of a view.
 pub const MAX_CASCADES: u32 = 4;
-/// Texels at the border of a cascade over which it gives way to the next, as a share of its width.
+/// The share of a cascade's width, at each border, over which it gives way to the next.
 pub const CASCADE_BLEND: f32 = 0.03;
 /// Mips of the reflection map, from a mirror to the roughest surface.
 pub const REFLECTION_LEVELS: u32 = 6;
@@ -20,6 +20,17 @@ pub const LIGHT_UNIT_LEVEL: u32 = 12;
 pub const LIGHT_SPAN: u32 = 4;
 /// The side in pixels of a workgroup that fills an image.
 pub const TILE: u32 = 8;
+
+/// The first entries of `samplers`.
+#[derive(Clone, Copy, Debug)]
+pub enum FixedSampler {
+    /// Picks the nearest texel, clamping.
+    Nearest,
+    /// Linear, clamping.
+    Linear,
+    /// Linear, between mips too, and repeating along U alone.
+    Panorama,
+}
 
 /// Where a sky's light comes from.
 #[derive(Clone, Copy, Debug)]
@@ -52,12 +63,10 @@ pub struct Sky {
     pub image: u32,
     /// The illuminance from `to_light` above the air.
     pub light: Vec3,
-    /// Linear, clamping.
-    pub clamp_sampler: u32,
     /// A uniform sky's radiance, the night's glow, or a factor on the other kinds.
     pub color: Vec3,
-    /// Linear, repeating along U alone.
-    pub wrap_sampler: u32,
+    /// Keeps the size a multiple of 16.
+    pub unused: [u32; 2],
 }
 
 /// What the sky comes to at the ground.
@@ -100,9 +109,9 @@ pub struct Punctual {
     pub range: f32,
     /// What the rounding of `cell` left over.
     pub offset: Vec3,
-    /// The grid that lists it, or `LIGHT_LEVELS` for a free entry.
+    /// The grid that lists it.
     pub level: u32,
-    /// Its colour times its intensity.
+    /// Its colour times its intensity. 0 in a free entry.
     pub intensity: Vec3,
     /// The cosine from its axis, times this, plus `cone_offset`, is 1 inside its cone and 0 outside.
     pub cone_scale: f32,
@@ -155,10 +164,8 @@ pub struct Lighting {
     pub haze: f32,
     /// How fast the haze thins with height: by a factor of e over the inverse of this.
     pub haze_falloff: f32,
-    /// Picks the nearest texel, clamping.
-    pub nearest_sampler: u32,
     /// Keeps the size a multiple of 16.
-    pub unused: u32,
+    pub unused: [u32; 2],
 }
 
 /// Push constants of the passes that turn a [`Sky`] into images and an [`Ambient`].

@@ -40,8 +40,6 @@ pub struct AntialiasPush {
     pub trust: u32,
     /// Receives the result, for this frame.
     pub target: u32,
-    /// Linear, clamping.
-    pub clamp_sampler: u32,
     /// How many frames `previous` holds.
     pub frames: u32,
 }

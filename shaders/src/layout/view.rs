@@ -22,7 +22,7 @@ pub struct View {
     pub clip_from_world: Mat4,
     /// The camera's position, rounded to 32 bits.
     pub cell: Vec3,
-    /// The sign of a front face's area on the screen.
+    /// The sign of a front face's area on the screen, or 0 to draw both faces of everything.
     pub front_sign: f32,
     /// What the rounding of `cell` left over.
     pub offset: Vec3,

@@ -16,12 +16,11 @@ pub(crate) use work::{Phase, draw_offset};
 use crate::scene::Tables;
 use crate::{Renderer, Result, View};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Target {
     /// Depth, and which triangle is at each pixel.
     Visibility,
-    /// Depth alone, as for a shadow.
-    Depth,
+    /// Depth alone, as for a shadow, in an image of the view's size.
+    Depth(ImageHandle),
 }
 
 /// What the geometry passes leave for the rest of the frame.

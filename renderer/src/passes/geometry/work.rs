@@ -98,12 +98,18 @@ impl<'a, 's> Work<'a, 's> {
         let bins = Bin::Triangles as usize * lengths.slots as usize + lengths.triangles as usize;
         let pixels = BufferDesc::array::<u64>(size.element_product() as usize);
 
+        let image = |format| ImageDesc::d2(format, size.x, size.y);
+        let (depth, ids) = match target {
+            Target::Visibility => {
+                (frame.image("depth", image(DEPTH_FORMAT)), Some(frame.image("visibility", image(ID_FORMAT))))
+            }
+            Target::Depth(depth) => (depth, None),
+        };
         let out = Geometry {
             view: frame.buffer("view", BufferDesc::array::<view::View>(1)),
             constants: plan.constants,
-            depth: frame.image("depth", ImageDesc::d2(DEPTH_FORMAT, size.x, size.y)),
-            ids: (target == Target::Visibility)
-                .then(|| frame.image("visibility", ImageDesc::d2(ID_FORMAT, size.x, size.y))),
+            depth,
+            ids,
             pixels: plan.compute_raster.then(|| frame.buffer("pixels", pixels)),
             visible: frame.buffer("visible meshlets", BufferDesc::array::<Visible>(lengths.slots as usize)),
             bins: frame.buffer("bins", BufferDesc::array::<u32>(bins)),
