@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-use cairn_renderer::{ComputeRaster, Features, Gpu, GpuDesc, Path, Renderer, Scene, Stats, View, model};
+use cairn_renderer::{ComputeRaster, Features, Gpu, GpuDesc, Path, Picture, Renderer, Scene, Stats, View, model};
 use glam::UVec2;
 
 use crate::depth::Depth;
@@ -116,7 +116,9 @@ impl Drop for Turn {
 
 /// A view through a model's camera, with the default geometry settings and nothing that moves its samples.
 pub fn view(camera: &model::Camera, size: impl Into<UVec2>) -> View {
-    View::new(camera.into(), size.into())
+    let mut view = View::new(camera.into(), size.into());
+    view.settings.picture = Picture::PLAIN;
+    view
 }
 
 /// One way to rasterize.
