@@ -138,6 +138,7 @@ impl<'r> PassInfo<'r> {
         declared.shape.accesses[declared.shape.accesses_of(index)].iter().map(move |access| {
             let physical = binding.physical[access.resource as usize];
             let aspects = declared.desc(access.resource).image().map(crate::ImageDesc::aspects);
+            let import = declared.shape.resources[access.resource as usize].import();
             AccessInfo {
                 resource: access.resource as usize,
                 name: declared.resource_name(access.resource),
@@ -149,7 +150,8 @@ impl<'r> PassInfo<'r> {
                 layout: access.flags.layout,
                 needs_contents: access.verb != Verb::Overwrite,
                 writes: access.verb != Verb::Read,
-                transient: declared.shape.resources[access.resource as usize].import().is_none(),
+                transient: import.is_none(),
+                mapped: import.is_some_and(|import| import.mapped),
             }
         })
     }
@@ -181,4 +183,6 @@ pub struct AccessInfo<'r> {
     pub writes: bool,
     /// Whether the resource is transient.
     pub transient: bool,
+    /// Whether the CPU may read what is written.
+    pub mapped: bool,
 }

@@ -1,0 +1,20 @@
+//! The frame graph through its public API: on a fake driver under the checker, and on a real device.
+
+mod checker;
+mod device;
+
+use cairn_framegraph::{Graph, GraphDesc};
+use cairn_framegraph_check::{Spy, fake};
+
+/// A graph whose calls are traced.
+fn spied(desc: GraphDesc<'_>) -> (Spy, Graph) {
+    let spy = Spy::new(desc.device);
+    // SAFETY: the fake driver accepts anything, and a test declares its real device first, so drops it last.
+    let graph = unsafe { spy.graph(desc) }.unwrap();
+    (spy, graph)
+}
+
+/// The fake driver with compute and transfer queues in families of their own.
+fn three_queues() -> GraphDesc<'static> {
+    GraphDesc { async_compute: Some(fake::queue(1, 1)), transfer: Some(fake::queue(2, 2)), ..fake::desc() }
+}
