@@ -3,6 +3,7 @@
 //! Simplification removes thin parts one by one. The parts that are left then grow until the patch covers as much as
 //! it did. Cover is measured by drawing the patch, because area alone overrates whatever hides behind itself.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use glam::{Vec2, Vec3, Vec3A};
@@ -13,7 +14,9 @@ use crate::Bounds;
 
 /// The side of the pictures, which is the width of the integers that hold their rows.
 const SIDE: usize = 128;
+/// How many views measure a whole mesh. Its groups need fewer, since their misses cancel.
 const VIEWS: usize = 16;
+const GROUP_VIEWS: usize = 5;
 
 /// The outcome of [`restore`].
 #[derive(Default)]
@@ -27,29 +30,41 @@ pub(super) struct Growth {
 /// What a patch covers from each side.
 pub(super) struct Target {
     cameras: Cameras,
-    cover: [f32; VIEWS],
+    cover: Vec<f32>,
 }
 
-/// Grows or shrinks the thin parts of `coarse` to meet `target`, which is taken from `fine` if it is still empty.
+/// Grows or shrinks the thin parts of `coarse` to cover what `fine` does.
+///
+/// If the patch is the whole mesh, the first level to come here sets the target for all later ones.
 pub(super) fn restore(
     fine: &Patch,
     coarse: &mut Patch,
     locked: &[bool],
     error: f32,
-    target: &OnceLock<Target>,
+    whole: Option<&OnceLock<Target>>,
 ) -> Growth {
-    let (before, after) = (area(fine), area(coarse));
+    let (had, has) = (areas(fine), areas(coarse));
+    let (before, after) = (had.values().sum::<f32>(), has.values().sum::<f32>());
     if (before - after).abs() <= 0.005 * before {
         return Growth::default();
     }
-    let (directions, gain) = outward(coarse, locked, error);
+    // A trunk should not thicken because leaves have gone.
+    let change = |material| {
+        ((had[&material] - has[&material]) / had[&material].max(1.0) * before / (before - after)).clamp(0.0, 1.0)
+    };
+    let (directions, gain) = outward(coarse, locked, error, change);
     // Nothing thin is left, or too little to matter.
     if gain * error <= 0.02 * after {
         return Growth::default();
     }
-    let Target { cameras, cover: wanted } = target.get_or_init(|| {
+    let own = OnceLock::new();
+    let Target { cameras, cover: wanted } = whole.unwrap_or(&own).get_or_init(|| {
         let bounds = Bounds::of(fine.positions.iter().map(|&position| position.into()));
-        let cameras = Cameras::new(bounds, (2.0 * error).max(0.2 * bounds.radius));
+        let cameras = Cameras::new(
+            bounds,
+            (2.0 * error).max(0.2 * bounds.radius),
+            if whole.is_some() { VIEWS } else { GROUP_VIEWS },
+        );
         Target { cover: cameras.cover(fine, &fine.positions), cameras }
     });
     let goal = wanted.iter().sum::<f32>().max(1.0);
@@ -59,18 +74,16 @@ pub(super) fn restore(
     // The share of cover that is missing, and the mismatch.
     let measure = |distance: f32| {
         let found = cameras.cover(coarse, &moved(distance));
-        let missing = wanted.iter().zip(found).map(|(wanted, found)| (wanted - found) / goal);
+        let missing = wanted.iter().zip(&found).map(|(wanted, found)| (wanted - found) / goal);
         (missing.clone().sum::<f32>(), missing.map(f32::abs).sum())
     };
 
-    // The secant method, starting from what area alone predicts. A last small step needs no check.
-    let limit = |distance: f32| distance.clamp(-error, 3.0 * error);
-    let mut slope = gain / before;
-    let mut distance = limit(0.8 * (before - after) / gain);
+    // The secant method, starting with the slope that area alone predicts. A last small step needs no check.
+    let (mut distance, mut slope) = (0.0, gain / before);
     let (mut missing, mut mismatch) = measure(distance);
     for _ in 0..4 {
-        let next = limit(distance + missing / slope);
-        if missing.abs() < 0.02 || next == distance {
+        let next = (distance + missing / slope).clamp(-error, 3.0 * error);
+        if missing.abs() < 0.025 || next == distance {
             distance = next;
             break;
         }
@@ -83,38 +96,45 @@ pub(super) fn restore(
     Growth { distance: distance.abs(), mismatch: if after < 0.85 * before { mismatch } else { 0.0 } }
 }
 
-fn area(patch: &Patch) -> f32 {
+/// The area of each material.
+fn areas(patch: &Patch) -> BTreeMap<u16, f32> {
+    let material = |triangle: &[u32; 3]| patch.wedges[triangle[0] as usize].material;
     let area = |&triangle: &[u32; 3]| {
         let [a, b, c] = patch.points(triangle).map(|point| patch.positions[point]);
         (b - a).cross(c - a).length() / 2.0
     };
-    patch.triangles.iter().map(area).sum()
+    let mut areas = BTreeMap::new();
+    for run in patch.triangles.chunk_by(|a, b| material(a) == material(b)) {
+        *areas.entry(material(&run[0])).or_default() += run.iter().map(area).sum::<f32>();
+    }
+    areas
 }
 
 /// For each point, the way to move so that thin parts grow; and the area gained for each unit of that movement.
 ///
 /// The gradient of area points out of open edges and out of thin solids alike, and vanishes on smooth surfaces.
-fn outward(patch: &Patch, locked: &[bool], error: f32) -> (Vec<Vec3A>, f32) {
-    let mut sums = vec![(Vec3A::ZERO, 0.0, 0.0); locked.len()];
+fn outward(patch: &Patch, locked: &[bool], error: f32, share: impl Fn(u16) -> f32) -> (Vec<Vec3A>, f32) {
+    let mut sums = vec![(Vec3A::ZERO, 0.0, 0.0, 0); locked.len()];
     for &triangle in &patch.triangles {
         let points = patch.points(triangle);
         let [a, b, c] = points.map(|point| patch.positions[point]);
         let (normal, size) = (b - a).cross(c - a).normalize_and_length();
         for (point, opposite) in points.into_iter().zip([c - b, a - c, b - a]).filter(|_| size > 0.0) {
-            let (gradient, rim, sizes) = &mut sums[point];
+            let (gradient, rim, sizes, material) = &mut sums[point];
+            *material = patch.wedges[triangle[0] as usize].material;
             *gradient += normal.cross(opposite);
             *rim += opposite.length();
             *sizes += size;
         }
     }
     let mut gain = 0.0;
-    let directions = sums.iter().zip(locked).map(|(&(gradient, rim, sizes), &locked)| {
+    let directions = sums.iter().zip(locked).map(|(&(gradient, rim, sizes, material), &locked)| {
         if locked || rim == 0.0 {
             return Vec3A::ZERO;
         }
         let (sharpness, height) = (gradient.length() / rim, sizes / rim);
         let thin = (2.0 - height / (4.0 * error)).clamp(0.0, 1.0) * (4.0 * sharpness - 1.0).clamp(0.0, 1.0);
-        let direction = gradient.normalize_or_zero() * thin;
+        let direction = gradient.normalize_or_zero() * thin * share(material);
         gain += direction.dot(gradient) / 2.0;
         direction
     });
@@ -124,48 +144,65 @@ fn outward(patch: &Patch, locked: &[bool], error: f32) -> (Vec<Vec3A>, f32) {
 /// Orthographic views from a spiral of directions over a hemisphere.
 struct Cameras {
     center: Vec3A,
-    axes: [(Vec3A, Vec3A); VIEWS],
+    axes: Vec<(Vec3A, Vec3A)>,
 }
 
 impl Cameras {
-    fn new(bounds: Bounds, margin: f32) -> Self {
+    fn new(bounds: Bounds, margin: f32, views: usize) -> Self {
         const GOLDEN_ANGLE: f32 = 2.399_963;
         let scale = SIDE as f32 / 2.0 / (bounds.radius + margin);
         // Each patch turns the spiral its own way, so that no direction is overlooked at level after level.
         let start = (margin.to_bits() % 628) as f32 / 100.0;
-        let axes = std::array::from_fn(|index| {
-            let height = (index as f32 + 0.5) / VIEWS as f32;
+        let axes = (0..views).map(|index| {
+            let height = (index as f32 + 0.5) / views as f32;
             let around = Vec2::from_angle(start + GOLDEN_ANGLE * index as f32);
             let forward = (around * (1.0 - height * height).sqrt()).extend(height);
             let right = forward.cross(Vec3::new(0.37, 0.81, -0.45)).normalize_or(Vec3::X);
             ((right * scale).into(), (forward.cross(right) * scale).into())
         });
-        Self { center: bounds.center.into(), axes }
+        Self { center: bounds.center.into(), axes: axes.collect() }
     }
 
     /// How many pixels the triangles cover in each view, whichever way they face.
-    fn cover(&self, patch: &Patch, positions: &[Vec3A]) -> [f32; VIEWS] {
-        self.axes.map(|(right, up)| {
+    fn cover(&self, patch: &Patch, positions: &[Vec3A]) -> Vec<f32> {
+        let triangles: Vec<[usize; 3]> = patch.triangles.iter().map(|&triangle| patch.points(triangle)).collect();
+        let view = |&(right, up): &(Vec3A, Vec3A)| {
             let project = |&at: &Vec3A| Vec2::new((at - self.center).dot(right), (at - self.center).dot(up));
             let projected: Vec<Vec2> = positions.iter().map(|at| project(at) + SIDE as f32 / 2.0).collect();
             let mut rows = [0; SIDE];
-            for &triangle in &patch.triangles {
-                fill(&mut rows, patch.points(triangle).map(|point| projected[point]));
-            }
+            triangles.iter().for_each(|&[a, b, c]| fill(&mut rows, [projected[a], projected[b], projected[c]]));
             rows.iter().map(|row| row.count_ones()).sum::<u32>() as f32
-        })
+        };
+        self.axes.iter().map(view).collect()
     }
 }
 
 /// Sets the pixels whose far corners are inside a triangle.
 fn fill(rows: &mut [u128; SIDE], mut corners: [Vec2; 3]) {
-    corners.sort_unstable_by(|a, b| a.y.total_cmp(&b.y));
+    for (first, second) in [(0, 1), (1, 2), (0, 1)] {
+        let (a, b) = (corners[first], corners[second]);
+        (corners[first], corners[second]) = std::hint::select_unpredictable(a.y <= b.y, (a, b), (b, a));
+    }
     let [top, middle, bottom] = corners;
-    let x_at = |from: Vec2, to: Vec2, y: f32| from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y);
-    for (index, row) in rows.iter_mut().enumerate().take(bottom.y as usize).skip(top.y as usize) {
+    let slope = |from: Vec2, to: Vec2| (to.x - from.x) / (to.y - from.y).max(1e-6);
+    let (upper, lower, long) = (slope(top, middle), slope(middle, bottom), slope(top, bottom));
+    for index in pixel(top.y)..pixel(bottom.y) {
         let y = (index + 1) as f32;
-        let short = if y <= middle.y { x_at(top, middle, y) } else { x_at(middle, bottom, y) };
-        let [a, b] = [short, x_at(top, bottom, y)].map(|x| u128::MAX << (x as usize).min(SIDE - 1));
-        *row |= a ^ b;
+        let short = middle.x + (y - middle.y) * std::hint::select_unpredictable(y <= middle.y, upper, lower);
+        rows[index] |= FROM[pixel(short)] ^ FROM[pixel(top.x + (y - top.y) * long)];
     }
 }
+
+fn pixel(coordinate: f32) -> usize {
+    (coordinate as u32 as usize).min(SIDE - 1)
+}
+
+/// Rows whose pixels are set from each column onwards.
+static FROM: [u128; SIDE] = {
+    let (mut rows, mut column) = ([0; SIDE], 0);
+    while column < SIDE {
+        rows[column] = u128::MAX << column;
+        column += 1;
+    }
+    rows
+};

@@ -15,6 +15,7 @@ mod split;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use rayon::iter::Either;
 use rayon::prelude::*;
 
 use self::cluster::Cluster;
@@ -95,21 +96,22 @@ impl Builder<'_> {
     fn add_level(&mut self, candidates: Vec<Vec<Cluster>>, last: bool) -> Vec<Cluster> {
         self.mark_owners(&candidates);
         let alone = candidates.len() == 1;
-        let outcomes: Vec<_> = (candidates.into_par_iter())
-            .map(|members| match if last { None } else { self.simplify(&members, alone) } {
-                Some((error, coarser)) => Ok(self.finish(&members, error, coarser)),
-                None if last || alone => Ok(self.finish(&members, f32::MAX, Vec::new())),
-                None => Err(members),
-            })
-            .collect();
-
-        let (mut finished, mut next) = (Vec::new(), Vec::new());
-        for outcome in outcomes {
-            match outcome {
-                Ok(group) => finished.push(group),
-                Err(members) => next.extend(members),
+        let simplify = |members: &Vec<Cluster>| if last { None } else { self.simplify(members, alone) };
+        let forms: Vec<Option<(f32, Patch)>> = candidates.par_iter().map(simplify).collect();
+        // A group that is much harder than most would keep its easy triangles until its great error no longer shows.
+        // It waits instead for the others to catch up.
+        let mut errors: Vec<f32> = forms.iter().flatten().map(|&(error, _)| error).collect();
+        errors.sort_unstable_by(f32::total_cmp);
+        let ceiling = errors.get(errors.len().saturating_sub(1) / 2).map_or(0.0, |median| 2.0 * median.max(1.0));
+        let conclude = |(members, form): (Vec<Cluster>, Option<(f32, Patch)>)| match form {
+            Some((error, patch)) if error <= ceiling => {
+                Either::Left(self.finish(&members, error, cluster::cut(&patch, self.options)))
             }
-        }
+            None if last || alone => Either::Left(self.finish(&members, f32::MAX, Vec::new())),
+            _ => Either::Right(members),
+        };
+        let (mut finished, waiting): (Vec<_>, Vec<_>) = candidates.into_par_iter().zip(forms).partition_map(conclude);
+        let mut next: Vec<Cluster> = waiting.into_iter().flatten().collect();
         split::order(&mut finished, &|Finished(group, ..)| group.bounds.center);
         for Finished(group, block, coarser) in finished {
             let finer = self.groups.len() as u32;
@@ -140,8 +142,8 @@ impl Builder<'_> {
         members.iter().map(|cluster| self.groups.get(cluster.finer as usize))
     }
 
-    /// The error and the meshlets of a group's simplified form, unless too little of it can go.
-    fn simplify(&self, members: &[Cluster], alone: bool) -> Option<(f32, Vec<Cluster>)> {
+    /// The error and the triangles of a group's simplified form, unless too little of it can go.
+    fn simplify(&self, members: &[Cluster], alone: bool) -> Option<(f32, Patch)> {
         let count: usize = members.iter().map(|cluster| cluster.triangles.len()).sum();
         let least = if alone { ROOT_TRIANGLES } else { 1 };
         if count * 3 < least * 4 {
@@ -152,8 +154,8 @@ impl Builder<'_> {
         let locked: Vec<bool> = patch.ids.iter().map(|&id| self.owners[id as usize].load(Relaxed) == SHARED).collect();
         let goal = simplify::Goal { least, inherited, attributes: self.source.attributes };
         let (mut coarser, error) = simplify::simplify(&patch, &locked, &goal)?;
-        let target = if alone { &self.whole_cover } else { &OnceLock::new() };
-        let growth = coverage::restore(&patch, &mut coarser, &locked, error.max(inherited), target);
+        let whole = alone.then_some(&self.whole_cover);
+        let growth = coverage::restore(&patch, &mut coarser, &locked, error.max(inherited), whole);
         // A handful of slivers cannot cover the right area from every side: a slightly larger root is better.
         if alone && count <= self.options.max_triangles as usize && growth.mismatch > 0.08 {
             return None;
@@ -161,7 +163,7 @@ impl Builder<'_> {
         let error = error.max(growth.distance);
         // New deviations lie elsewhere than the old ones, and partly smooth them, so the two add up only in part.
         let error = (error * error + inherited * inherited / 2.0).sqrt().max(inherited * ERROR_GROWTH).max(LEAST_ERROR);
-        Some((error, cluster::cut(&coarser, self.options)))
+        Some((error, coarser))
     }
 
     fn finish(&self, members: &[Cluster], error: f32, coarser: Vec<Cluster>) -> Finished {

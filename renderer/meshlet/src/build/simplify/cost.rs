@@ -11,6 +11,9 @@ use crate::build::patch::Patch;
 pub(super) const SMOOTH: f32 = 0.8;
 /// The cosine of the most that a triangle may turn without counting as turned over.
 const TURN: f32 = 0.3;
+/// What a squared change of normal or of colour costs, as a share of the size of the fan where it happens.
+const NORMAL_WEIGHT: f32 = 0.0025;
+const COLOR_WEIGHT: f32 = 0.05;
 
 /// The attributes that vary across triangles, ready for arithmetic.
 #[derive(Clone, Copy, Default)]
@@ -44,8 +47,6 @@ pub(super) struct Judge<'a> {
     /// For each wedge.
     pub shading: Vec<Shading>,
     textured: bool,
-    normal_weight: f32,
-    area_weight: f32,
 }
 
 impl<'a> Judge<'a> {
@@ -55,7 +56,7 @@ impl<'a> Judge<'a> {
             color: unpack_color(wedge.attributes.color.map(f32::from)),
         });
         let textured = attributes.intersects(AttributeSet::UV0 | AttributeSet::UV1);
-        Self { patch, shading: shading.collect(), textured, normal_weight: 0.05f32.powi(2), area_weight: 0.35 }
+        Self { patch, shading: shading.collect(), textured }
     }
 
     /// The whole cost of moving the hub by `offset` onto `target`, given the part that its quadric sees.
@@ -101,7 +102,7 @@ impl<'a> Judge<'a> {
             }
         }
         // Planes do not see a thin plate shrink within its own plane, but its area does.
-        let lost = (fan.size - size) * self.area_weight;
+        let lost = (fan.size - size) * 0.35;
         cost = cost.max(discount * (lost * lost / longest.max(distance).max(1.0)).min(distance));
 
         let Some((blade, edges, normal, first, second)) = beneath else {
@@ -116,8 +117,8 @@ impl<'a> Judge<'a> {
             shading.add_scaled(&self.shading[wedge as usize], -weight);
         }
         // A change of shade shows as much as the fan is wide.
-        cost +=
-            fan.size * (shading.normal.length_squared() * self.normal_weight + shading.color.length_squared() * 0.05);
+        cost += fan.size
+            * (shading.normal.length_squared() * NORMAL_WEIGHT + shading.color.length_squared() * COLOR_WEIGHT);
         if self.textured {
             cost += 0.5 * self.slide(own, wedges, edges, exact).min(distance);
         }

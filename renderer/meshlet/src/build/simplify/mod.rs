@@ -226,7 +226,7 @@ impl<'a> Simplifier<'a> {
             // Past half, take only what adds no error and little loss of area. Before it, stop short of a leap in error.
             let enough = left <= start / 2
                 && (plan.cost > worst.max(inherited / 2.0) || left <= start / 8 || self.lost > 0.1 * self.size);
-            let leap = left * 10 <= start * 7 && plan.cost > 16.0 * worst.max(inherited).max(1.0);
+            let leap = left * 5 <= start * 4 && plan.cost > 6.0 * worst.max(inherited).max(1.0);
             if enough || leap || left <= goal.least {
                 break;
             }
