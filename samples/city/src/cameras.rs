@@ -1,5 +1,6 @@
 //! The named cameras and the tour. They keep to streets, water and open air, whatever the seed.
 
+use cairn_app::CameraPath;
 use cairn_meshlet::model::{Camera, Projection};
 use glam::DVec3;
 
@@ -21,9 +22,14 @@ pub(crate) fn named() -> Vec<Camera> {
     NAMED.map(camera).into()
 }
 
-/// The eye and target at equal steps of a closed flight: from the rooftops into the park, up an avenue and between
-/// the towers, around the city from the air, and back along the river.
-pub const TOUR: [[[f64; 3]; 2]; 17] = [
+/// A closed flight: from the rooftops into the park, up a street and between the towers, around the city from the
+/// air, and back along the river.
+pub fn tour() -> CameraPath {
+    CameraPath::circuit(TOUR.map(|stop| stop.map(DVec3::from)), 5.0)
+}
+
+/// Eyes and targets.
+const TOUR: [[[f64; 3]; 2]; 17] = [
     [NAMED[0].1, NAMED[0].2],
     [[62.0, 38.0, 112.0], [-5.0, 22.0, -100.0]],
     [[22.0, 25.0, 46.0], [0.0, 14.0, -70.0]],

@@ -14,10 +14,13 @@ mod pieces;
 mod shape;
 mod traffic;
 
-use cairn_meshlet::{Triangles, model::Model};
-use glam::DVec3;
+use cairn_meshlet::{
+    Triangles,
+    model::{Instance, Light, Model},
+};
+use glam::{DVec3, vec3};
 
-pub use cameras::TOUR;
+pub use cameras::tour;
 
 use crate::{
     dice::Dice,
@@ -72,6 +75,7 @@ pub fn generate(plan: &Plan) -> City {
     let (mut lawns, mut cattle, mut spouts) = (Vec::new(), Vec::new(), Vec::new());
     for (index, instance) in (0..).zip(&model.instances) {
         match catalogue.kind(instance) {
+            Kind::Lamp if plan.darkness > 0.0 => model.lights.extend(lamplight(instance, plan.darkness)),
             Kind::Lawns => lawns.push(index),
             Kind::Cow => cattle.push(index),
             Kind::Fountain => spouts.push(instance.transform.transform_point3(DVec3::Y * f64::from(SPOUT))),
@@ -80,4 +84,17 @@ pub fn generate(plan: &Plan) -> City {
     }
     model.meshes = catalogue.model(dice.branch(2), &mut model.instances);
     City { model, lawns, cattle, spouts }
+}
+
+/// The light of a street lamp, unless it is too far from the cameras for its pool to show.
+fn lamplight(lamp: &Instance, darkness: f32) -> Option<Light> {
+    let position = lamp.transform.transform_point3(DVec3::Y * 4.6);
+    let light = Light {
+        position,
+        color: vec3(1.0, 0.68, 0.36),
+        intensity: 25.0 * darkness,
+        range: Some(18.0),
+        ..Light::default()
+    };
+    (position.length() < 2000.0).then_some(light)
 }

@@ -1,0 +1,62 @@
+//! Writes pictures and reports. A file is replaced only once the new one is whole.
+
+use std::{io::Write, path::Path};
+
+use anyhow::{Context, Result, bail};
+use cairn_framegraph::Graph;
+use cairn_meshlet::AtomicFile;
+use cairn_renderer::{Capture, Stats};
+use image::{ExtendedColorType, ImageFormat, codecs::jpeg::JpegEncoder};
+
+/// The format that a picture's name asks for.
+pub(crate) fn picture_format(path: &Path) -> Result<ImageFormat> {
+    match ImageFormat::from_path(path) {
+        Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg)) => Ok(format),
+        _ if path.extension().is_none() => Ok(ImageFormat::Png),
+        _ => bail!("cannot write {}: a picture is a .png or a .jpg", path.display()),
+    }
+}
+
+pub(crate) fn picture(path: &Path, capture: &Capture) -> Result<()> {
+    let (format, [width, height]) = (picture_format(path)?, capture.size.to_array());
+    let rgb: Vec<u8> = capture.pixels.chunks(4).flat_map(|pixel| &pixel[..3]).copied().collect();
+    write(path, |out| match format {
+        ImageFormat::Jpeg => {
+            Ok(JpegEncoder::new_with_quality(out, 90).encode(&rgb, width, height, ExtendedColorType::Rgb8)?)
+        }
+        _ => Ok(image::write_buffer_with_format(out, &rgb, width, height, ExtendedColorType::Rgb8, format)?),
+    })
+}
+
+/// OpenEXR, with the distance in each of R, G and B, which every reader understands.
+pub(crate) fn depth(path: &Path, capture: &Capture) -> Result<()> {
+    let rgb = capture.distances.iter().flat_map(|&distance| [distance; 3]).collect();
+    let image = image::Rgb32FImage::from_raw(capture.size.x, capture.size.y, rgb).context("the depth is incomplete")?;
+    write(path, |out| Ok(image.write_to(out, ImageFormat::OpenExr)?))
+}
+
+pub(crate) fn stats(path: &Path, stats: &Stats) -> Result<()> {
+    write(path, |out| Ok(writeln!(out, "{}", serde_json::to_string_pretty(stats)?)?))
+}
+
+pub(crate) fn graph(path: &Path, graph: &Graph) -> Result<()> {
+    let plan = graph.last_plan().context("no frame was drawn")?;
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    write(path, |out| Ok(out.write_all(if extension == "json" { plan.to_json() } else { plan.to_dot() }.as_bytes())?))
+}
+
+fn write(path: &Path, encode: impl FnOnce(&mut AtomicFile) -> Result<()>) -> Result<()> {
+    let write = || -> Result<()> {
+        let mut file = AtomicFile::create(path)?;
+        encode(&mut file)?;
+        Ok(file.commit()?)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Fails now if any of the files could not be written later.
+pub(crate) fn check<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    paths.into_iter().try_for_each(|path| {
+        AtomicFile::create(path).map(drop).with_context(|| format!("cannot write {}", path.display()))
+    })
+}

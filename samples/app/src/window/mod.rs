@@ -1,0 +1,117 @@
+//! The event loop.
+
+mod commands;
+mod controls;
+mod screen;
+mod viewer;
+
+use std::{ffi::CStr, path::PathBuf};
+
+use anyhow::{Context, Result};
+use winit::{
+    application::ApplicationHandler,
+    event::{DeviceEvent, DeviceId, WindowEvent},
+    event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy},
+    raw_window_handle::HasDisplayHandle,
+    window::WindowId,
+};
+
+use self::viewer::Viewer;
+use crate::{Content, Flags, Opener, stage::Stage};
+
+/// Whether there is a desktop to open a window on.
+pub fn has_display() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_os = "macos")) || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
+}
+
+/// Shows a scene in a window until it is closed. With `open`, a file that is dropped on it replaces the scene.
+pub fn view(content: Content, flags: &Flags, open: Option<Opener>) -> Result<()> {
+    let events = EventLoop::with_user_event().build().context("cannot open a window")?;
+    let extensions = ash_window::enumerate_required_extensions(events.display_handle()?.as_raw())?;
+    // SAFETY: these are the names of extensions, which are static and end in a zero.
+    let extensions: Vec<_> = extensions.iter().map(|&name| unsafe { CStr::from_ptr(name) }).collect();
+    let waiting = Some((Stage::new(flags, &extensions)?, content));
+    let mut app = App { flags, waiting, viewer: None, open, drops: 0, proxy: events.create_proxy(), outcome: Ok(()) };
+    events.run_app(&mut app)?;
+    app.outcome
+}
+
+/// A dropped file that has been read.
+struct Opened {
+    /// Which drop it was. Only the latest counts.
+    drop: u32,
+    content: Result<Content>,
+}
+
+struct App<'a> {
+    flags: &'a Flags,
+    /// Until the window exists.
+    waiting: Option<(Stage, Content)>,
+    viewer: Option<Viewer<'a>>,
+    open: Option<Opener>,
+    drops: u32,
+    proxy: EventLoopProxy<Opened>,
+    outcome: Result<()>,
+}
+
+impl App<'_> {
+    fn check(&mut self, events: &ActiveEventLoop, result: Result<()>) {
+        if result.is_err() && self.outcome.is_ok() {
+            self.outcome = result;
+        }
+        if self.outcome.is_err() || self.viewer.as_ref().is_some_and(Viewer::is_done) {
+            events.exit();
+        }
+    }
+
+    fn open(&mut self, file: PathBuf) {
+        let Some(open) = self.open.clone() else { return };
+        self.drops += 1;
+        let (drop, proxy) = (self.drops, self.proxy.clone());
+        self.viewer.iter_mut().for_each(|viewer| viewer.say(format!("opening {}", file.display())));
+        // If the window has closed meanwhile, nobody wants the result.
+        std::thread::spawn(move || _ = proxy.send_event(Opened { drop, content: open(&file) }));
+    }
+}
+
+impl ApplicationHandler<Opened> for App<'_> {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        if let Some((stage, content)) = self.waiting.take() {
+            let result = Viewer::new(events, stage, content, self.flags).map(|viewer| self.viewer = Some(viewer));
+            self.check(events, result);
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match (event, &mut self.viewer) {
+            (WindowEvent::DroppedFile(file), _) => self.open(file),
+            (event, Some(viewer)) if !events.exiting() => {
+                let result = viewer.event(&event);
+                self.check(events, result);
+            }
+            _ => {}
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let (DeviceEvent::MouseMotion { delta }, Some(viewer)) = (event, &mut self.viewer) {
+            viewer.raw_motion(delta.into());
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, opened: Opened) {
+        if let Some(viewer) = self.viewer.as_mut().filter(|_| opened.drop == self.drops)
+            && let Err(error) = opened.content.and_then(|content| viewer.replace(content))
+        {
+            viewer.say(format!("error: {error:#}"));
+        }
+    }
+
+    /// The surface must go while the connection to the display is still open.
+    fn exiting(&mut self, events: &ActiveEventLoop) {
+        if let Some(viewer) = self.viewer.take().filter(|_| self.outcome.is_ok()) {
+            self.check(events, viewer.finish());
+        }
+    }
+}
