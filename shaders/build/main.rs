@@ -9,9 +9,11 @@ use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{env, fs};
 
 use heck::ToShoutySnakeCase;
+
+use crate::compiler::read_tree;
 
 fn main() {
     println!("cargo::rerun-if-changed=glsl");
@@ -42,17 +44,4 @@ fn build() -> Result<(), Box<dyn Error>> {
         writeln!(listing, "#[doc = \"`{name}`\"]\npub static {constant}: Shader = embed!({name:?}, {constant:?});")?;
     }
     Ok(fs::write(out.join("listing.rs"), listing)?)
-}
-
-fn read_tree(folder: &Path, prefix: &str, files: &mut BTreeMap<String, String>) -> io::Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
-        if entry.file_type()?.is_dir() {
-            read_tree(&entry.path(), &format!("{name}/"), files)?;
-        } else {
-            files.insert(name, fs::read_to_string(entry.path())?);
-        }
-    }
-    Ok(())
 }

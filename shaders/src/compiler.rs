@@ -1,5 +1,9 @@
 //! GLSL to SPIR-V, as the build does it.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::{fs, io};
+
 use shaderc::{CompileOptions, EnvVersion, ResolvedInclude, ShaderKind, SpirvVersion, TargetEnv};
 
 /// What every shader starts with, so that none needs a `#version` line of its own.
@@ -49,13 +53,8 @@ impl Compiler {
         source: &str,
         include: impl Fn(&str) -> Option<String>,
     ) -> Result<Vec<u32>, CompileError> {
-        let kind = match name.rsplit('.').next() {
-            Some("comp") => ShaderKind::Compute,
-            Some("task") => ShaderKind::Task,
-            Some("mesh") => ShaderKind::Mesh,
-            Some("vert") => ShaderKind::Vertex,
-            Some("frag") => ShaderKind::Fragment,
-            _ => return Err(CompileError(format!("{name}: expected .comp, .task, .mesh, .vert or .frag"))),
+        let Some(kind) = stage(name.rsplit('.').next()) else {
+            return Err(CompileError(format!("{name}: expected .comp, .task, .mesh, .vert or .frag")));
         };
         let mut options = CompileOptions::new()?;
         options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_3 as u32);
@@ -70,5 +69,36 @@ impl Compiler {
         });
         let spirv = self.0.compile_into_spirv(&format!("{PREAMBLE}{source}"), kind, name, "main", Some(&options))?;
         Ok(spirv.as_binary().to_vec())
+    }
+}
+
+/// Adds each file under `folder` to `files`, by its path after `prefix`. Editors' swap and backup files are left out.
+pub(crate) fn read_tree(folder: &Path, prefix: &str, files: &mut BTreeMap<String, String>) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
+        if entry.file_type()?.is_dir() {
+            read_tree(&entry.path(), &format!("{name}/"), files)?;
+        } else if is_source(&entry.path()) {
+            files.insert(name, fs::read_to_string(entry.path())?);
+        }
+    }
+    Ok(())
+}
+
+fn is_source(path: &Path) -> bool {
+    let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    !is_hidden
+        && path.extension().is_some_and(|found| found == "glsl" || found == "rs" || stage(found.to_str()).is_some())
+}
+
+fn stage(extension: Option<&str>) -> Option<ShaderKind> {
+    match extension? {
+        "comp" => Some(ShaderKind::Compute),
+        "task" => Some(ShaderKind::Task),
+        "mesh" => Some(ShaderKind::Mesh),
+        "vert" => Some(ShaderKind::Vertex),
+        "frag" => Some(ShaderKind::Fragment),
+        _ => None,
     }
 }

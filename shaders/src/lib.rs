@@ -6,6 +6,8 @@
 #[cfg(feature = "compiler")]
 pub mod compiler;
 pub mod layout;
+#[cfg(feature = "compiler")]
+pub mod watcher;
 
 /// One compiled shader.
 #[derive(Debug)]

@@ -7,6 +7,7 @@ pub mod forward;
 pub mod geometry;
 pub mod lighting;
 pub mod material;
+pub mod overlay;
 pub mod picture;
 pub mod resolve;
 pub mod scene;
