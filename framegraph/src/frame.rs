@@ -265,6 +265,13 @@ pub struct Scope<'f, 'a> {
     contiguous: bool,
 }
 
+impl Scope<'_, '_> {
+    /// Its place among the frame's scopes in the order declared, as observers are told it.
+    pub fn index(&self) -> u32 {
+        self.frame.scope
+    }
+}
+
 impl<'a> Deref for Scope<'_, 'a> {
     type Target = Frame<'a>;
     fn deref(&self) -> &Frame<'a> {

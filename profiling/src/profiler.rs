@@ -65,14 +65,21 @@ impl Profiler {
         lock(&self.recorder.0).detail = detail;
     }
 
-    /// The newest frame that the graph has seen complete, as it does in `begin_frame` and `wait_idle`.
+    /// The newest frame that the graph has seen complete, as it does in `begin_frame` and whenever it waits.
     pub fn latest(&self) -> Option<Arc<FrameTimes>> {
-        lock(&self.recorder.0).history.back().cloned()
+        self.newest_that(|_| true)
     }
 
     /// The frame of this number, if it is among the last [`HISTORY`](Self::HISTORY) that completed.
     pub fn frame(&self, number: u64) -> Option<Arc<FrameTimes>> {
-        lock(&self.recorder.0).history.iter().rfind(|times| times.frame == number).cloned()
+        self.newest_that(|times| times.frame == number)
+    }
+
+    fn newest_that(&self, fits: impl Fn(&FrameTimes) -> bool) -> Option<Arc<FrameTimes>> {
+        let completed = self.device.completed_frame();
+        let mut state = lock(&self.recorder.0);
+        state.resolve(completed);
+        state.history.iter().rfind(|times| fits(times)).cloned()
     }
 }
 

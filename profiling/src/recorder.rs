@@ -141,18 +141,27 @@ impl Observer for Recorder {
         });
     }
 
-    fn frame_end(&self, _: u64, _: bool) {
-        self.with_current(|recording| recording.milestones.ended = Instant::now());
+    fn frame_end(&self, _: u64, submitted: bool) {
+        self.with_current(|recording| (recording.milestones.ended, recording.is_pending) = (Instant::now(), submitted));
     }
 
     fn frame_completed(&self, frame: u64) {
-        let state = &mut *lock(&self.0);
-        let Some(recording) = state.recordings.iter_mut().find(|recording| recording.frame == frame) else { return };
-        // The oldest frame lends its vectors, unless someone still holds it.
-        let is_full = state.history.len() == Profiler::HISTORY;
-        let mut times = state.history.pop_front_if(|_| is_full).unwrap_or_default();
-        recording.resolve(state.counter, Arc::make_mut(&mut times));
-        state.timelines.send(recording, &times);
-        state.history.push_back(times);
+        lock(&self.0).resolve(frame);
+    }
+}
+
+impl State {
+    /// Moves the frames up to `completed` into the history.
+    pub(crate) fn resolve(&mut self, completed: u64) {
+        let is_ready = |recording: &&mut Recording| recording.is_pending && recording.frame <= completed;
+        while let Some(recording) = self.recordings.iter_mut().filter(is_ready).min_by_key(|ready| ready.frame) {
+            recording.is_pending = false;
+            // The oldest frame lends its vectors, unless someone still holds it.
+            let is_full = self.history.len() == Profiler::HISTORY;
+            let mut times = self.history.pop_front_if(|_| is_full).unwrap_or_default();
+            recording.resolve(self.counter, Arc::make_mut(&mut times));
+            self.timelines.send(recording, &times);
+            self.history.push_back(times);
+        }
     }
 }

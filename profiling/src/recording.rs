@@ -62,6 +62,8 @@ impl Milestones {
 pub(crate) struct Recording {
     device: Device,
     pub(crate) frame: u64,
+    /// Whether the frame has been submitted and not yet resolved.
+    pub(crate) is_pending: bool,
     pub(crate) milestones: Milestones,
     pub(crate) detail: Detail,
     plan: PlanSummary,
@@ -88,6 +90,7 @@ impl Recording {
         Self {
             device: device.clone(),
             frame: 0,
+            is_pending: false,
             milestones: Milestones::new(None),
             detail: Detail::Off,
             plan: PlanSummary::default(),
@@ -261,7 +264,7 @@ impl Recording {
                     }
                     None => {
                         self.scope_places[scope as usize] = Some(times.scopes.len());
-                        times.scopes.push(ScopeTime { path: span.path.clone(), start_ms, gpu_ms });
+                        times.scopes.push(ScopeTime { index: scope, path: span.path.clone(), start_ms, gpu_ms });
                     }
                 },
                 Kind::Pass { cpu, statistics, .. } => times.passes.push(PassTime {

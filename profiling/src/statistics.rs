@@ -3,35 +3,48 @@
 
 use ash::vk::{PipelineStageFlags2 as Stages, QueryPipelineStatisticFlags as Counted};
 use cairn_framegraph::PassInfo;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::Capabilities;
 
 /// What the GPU counted during a pass. A count is `None` where the device or the kind of pass has no such thing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Statistics {
     /// Primitives assembled for vertex shaders.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub input_primitives: Option<u64>,
     /// Vertex shader invocations.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub vertex_invocations: Option<u64>,
     /// Task shader invocations.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub task_invocations: Option<u64>,
     /// Mesh shader invocations.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub mesh_invocations: Option<u64>,
     /// Fragment shader invocations.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub fragment_invocations: Option<u64>,
     /// Compute shader invocations.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub compute_invocations: Option<u64>,
 }
 
+impl Serialize for Statistics {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.counts())
+    }
+}
+
 impl Statistics {
+    /// The counts that it has, by the names of their fields.
+    pub fn counts(&self) -> impl Iterator<Item = (&'static str, u64)> + use<> {
+        let all = [
+            ("input_primitives", self.input_primitives),
+            ("vertex_invocations", self.vertex_invocations),
+            ("task_invocations", self.task_invocations),
+            ("mesh_invocations", self.mesh_invocations),
+            ("fragment_invocations", self.fragment_invocations),
+            ("compute_invocations", self.compute_invocations),
+        ];
+        all.into_iter().filter_map(|(name, count)| Some((name, count?)))
+    }
+
     /// Names the values of a query, which come in the order of their bits.
     pub(crate) fn new(counted: Counted, values: &[u64]) -> Self {
         let value = |bit: Counted| {

@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use crate::Statistics;
 
 /// The times of one completed frame, in milliseconds.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct FrameTimes {
     /// The graph's number for the frame.
@@ -42,9 +42,12 @@ impl FrameTimes {
 }
 
 /// The GPU time of a scope.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ScopeTime {
+    /// Its [`Scope::index`](cairn_framegraph::Scope::index), which tells scopes of the same path apart.
+    #[serde(skip)]
+    pub index: u32,
     /// Its name after those of the scopes around it, such as `shadows/cascade 0/geometry`.
     pub path: Name,
     /// When its first pass began, since the start of the frame.
@@ -57,7 +60,7 @@ pub struct ScopeTime {
 ///
 /// On the GPU a pass lasts from the moment when all before it on its queue had finished until it had finished too.
 /// That includes its barriers, and counts work that overlaps only once, so the passes of a queue add up.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct PassTime {
     /// Its name.

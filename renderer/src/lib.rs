@@ -19,6 +19,7 @@ mod view;
 
 pub use cairn_framegraph as framegraph;
 pub use cairn_meshlet::{BuildOptions, Mesh, Triangles, model};
+pub use cairn_profiling as profiling;
 pub use cairn_shaders::layout::resolve::DebugView;
 pub use glam;
 

@@ -1,7 +1,11 @@
 //! What all scenes and views of one device share.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use ash::vk;
 use cairn_framegraph::Device;
+use cairn_profiling::Profiler;
 
 use crate::pipelines::Pipelines;
 use crate::samplers::FixedSamplers;
@@ -14,6 +18,7 @@ const UNCALIBRATED_EDGE: f32 = 4.0;
 pub struct Renderer {
     pub(crate) pipelines: Pipelines,
     _samplers: FixedSamplers,
+    pub(crate) profiler: Arc<Profiler>,
     pub(crate) features: Features,
     pub(crate) properties: vk::PhysicalDeviceProperties,
     /// The invocations in a mesh workgroup.
@@ -39,11 +44,28 @@ impl Renderer {
         Ok(Self {
             _samplers: FixedSamplers::new(device, &pipelines.bindless)?,
             pipelines,
+            // SAFETY: the device has what these features request, and every request has `hostQueryReset`.
+            profiler: Arc::new(unsafe { Profiler::attach(device, features.profiling()) }),
             features,
             properties: properties.properties,
             mesh_workgroup: mesh.max_preferred_mesh_work_group_invocations.clamp(32, 128),
             crossover: UNCALIBRATED_EDGE,
         })
+    }
+
+    /// The profiler that fills in the times of [`Stats`](crate::Stats). It sees the whole graph, your passes included.
+    pub fn profiler(&self) -> &Profiler {
+        &self.profiler
+    }
+
+    /// Draws with new SPIR-V for some shaders, by their [names](cairn_shaders::Shader::name), from the next frame on.
+    /// If a pipeline cannot be made from it, nothing is replaced.
+    ///
+    /// # Safety
+    ///
+    /// The code is valid, and keeps to the interfaces and the resources of the shaders that it replaces.
+    pub unsafe fn replace_shaders(&mut self, code: BTreeMap<String, Vec<u32>>) -> Result<()> {
+        self.pipelines.replace(code)
     }
 
     /// Whether these settings draw with task and mesh shaders.

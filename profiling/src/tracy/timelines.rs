@@ -47,7 +47,7 @@ impl Timeline {
             Kind::Scope(_) => ("", 0),
         };
         let name = client::shortened(&span.name);
-        self.context.begin_span_alloc(name, name, file, line, Self::QUERY);
+        self.context.begin_span_alloc(name, "", file, line, Self::QUERY);
         self.stamp(time);
     }
 

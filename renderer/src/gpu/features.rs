@@ -3,6 +3,7 @@
 use std::ffi::CStr;
 
 use ash::{ext, vk};
+use cairn_profiling::Capabilities;
 
 use crate::Error;
 
@@ -15,6 +16,12 @@ pub struct Features {
     pub atomics_64: bool,
     /// Anisotropic texture filtering.
     pub anisotropy: bool,
+    /// Counting each pass's shader invocations, when the profiler is asked to.
+    pub pipeline_statistics: bool,
+    /// Counting those of task and mesh shaders too.
+    pub mesh_shader_queries: bool,
+    /// Reading the GPU's clock from the CPU, which aligns their timelines in Tracy.
+    pub calibrated_timestamps: bool,
 }
 
 /// Lists the features that the renderer cannot do without, once for checking and once for enabling.
@@ -102,6 +109,9 @@ impl Features {
                 && subgroups.supported_stages.contains(vk::ShaderStageFlags::TASK_EXT),
             atomics_64: offered.core.shader_int64 & offered.vulkan12.shader_buffer_int64_atomics == vk::TRUE,
             anisotropy: offered.core.sampler_anisotropy == vk::TRUE,
+            pipeline_statistics: offered.core.pipeline_statistics_query == vk::TRUE,
+            mesh_shader_queries: offered.mesh_shader.mesh_shader_queries == vk::TRUE,
+            calibrated_timestamps: has_extension(ext::calibrated_timestamps::NAME),
         })
     }
 
@@ -111,11 +121,30 @@ impl Features {
             mesh_shaders: self.mesh_shaders && other.mesh_shaders,
             atomics_64: self.atomics_64 && other.atomics_64,
             anisotropy: self.anisotropy && other.anisotropy,
+            pipeline_statistics: self.pipeline_statistics && other.pipeline_statistics,
+            mesh_shader_queries: self.mesh_shader_queries && other.mesh_shader_queries,
+            calibrated_timestamps: self.calibrated_timestamps && other.calibrated_timestamps,
         }
     }
 
     /// Every optional feature.
-    pub const ALL: Self = Self { mesh_shaders: true, atomics_64: true, anisotropy: true };
+    pub const ALL: Self = Self {
+        mesh_shaders: true,
+        atomics_64: true,
+        anisotropy: true,
+        pipeline_statistics: true,
+        mesh_shader_queries: true,
+        calibrated_timestamps: true,
+    };
+
+    /// What a profiler may use on a device that has these features.
+    pub fn profiling(self) -> Capabilities {
+        Capabilities {
+            pipeline_statistics: self.pipeline_statistics,
+            mesh_shader_queries: self.mesh_shaders && self.mesh_shader_queries,
+            calibrated_timestamps: self.calibrated_timestamps,
+        }
+    }
 
     /// What to enable on a device of your own for the renderer to use these features.
     pub fn request(self) -> FeatureRequest {
@@ -123,6 +152,9 @@ impl Features {
         request.core.sampler_anisotropy = self.anisotropy.into();
         request.core.shader_int64 = self.atomics_64.into();
         request.vulkan12.shader_buffer_int64_atomics = self.atomics_64.into();
+        request.core.pipeline_statistics_query = self.pipeline_statistics.into();
+        request.mesh_shader.mesh_shader_queries = self.mesh_shader_queries.into();
+        request.extensions.extend(self.calibrated_timestamps.then_some(ext::calibrated_timestamps::NAME));
         if self.mesh_shaders {
             request.extensions.push(ext::mesh_shader::NAME);
             request.mesh_shader = request.mesh_shader.task_shader(true).mesh_shader(true);

@@ -3,7 +3,7 @@
 use ash::vk::{self, ShaderStageFlags as Stage};
 use cairn_framegraph::Device;
 
-use super::{DEPTH_FORMAT, Depth, PipelineDesc};
+use super::{Code, DEPTH_FORMAT, Depth, PipelineDesc};
 use crate::Result;
 
 /// Shader modules, which are needed only until their pipeline exists.
@@ -20,13 +20,15 @@ pub(super) fn pipeline(
     device: &Device,
     layout: vk::PipelineLayout,
     desc: &PipelineDesc,
+    replaced: &Code,
 ) -> Result<(vk::Pipeline, vk::PipelineBindPoint)> {
     let entries: [_; 8] =
         std::array::from_fn(|id| vk::SpecializationMapEntry { constant_id: id as u32, offset: 4 * id as u32, size: 4 });
     let constants = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&desc.constants));
     let mut modules = Modules(device.raw(), Vec::new());
     for shader in desc.shaders.iter().flatten() {
-        let info = vk::ShaderModuleCreateInfo::default().code(shader.0.spirv());
+        let code = replaced.get(shader.0.name).map_or(shader.0.spirv(), Vec::as_slice);
+        let info = vk::ShaderModuleCreateInfo::default().code(code);
         // SAFETY: the code is valid SPIR-V.
         let module = unsafe { device.raw().create_shader_module(&info, None) }?;
         let stage = vk::PipelineShaderStageCreateInfo::default().stage(stage(shader.0.name)).module(module);

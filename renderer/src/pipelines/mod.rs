@@ -3,6 +3,7 @@
 mod commands;
 mod create;
 
+use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::sync::{Mutex, PoisonError};
 
@@ -98,11 +99,16 @@ impl Hash for ByAddress {
     }
 }
 
+/// SPIR-V by the name of its shader.
+type Code = BTreeMap<String, Vec<u32>>;
+
 pub(crate) struct Pipelines {
     device: Device,
     mesh_shader: Option<ext::mesh_shader::Device>,
     pub bindless: Bindless,
     made: Mutex<FxHashMap<PipelineDesc, (vk::Pipeline, vk::PipelineBindPoint)>>,
+    /// What is used in place of the built-in shaders.
+    replaced: Code,
 }
 
 impl Pipelines {
@@ -112,6 +118,7 @@ impl Pipelines {
             mesh_shader: mesh_shaders.then(|| ext::mesh_shader::Device::new(device.instance(), device.raw())),
             bindless: Bindless::new(device)?,
             made: Mutex::default(),
+            replaced: Code::new(),
         })
     }
 
@@ -119,7 +126,12 @@ impl Pipelines {
         let mut made = self.made.lock().unwrap_or_else(PoisonError::into_inner);
         let (raw, bind_point) = match made.get(&desc) {
             Some(&found) => found,
-            None => *made.entry(desc).or_insert(create::pipeline(&self.device, self.bindless.layout, &desc)?),
+            None => *made.entry(desc).or_insert(create::pipeline(
+                &self.device,
+                self.bindless.layout,
+                &desc,
+                &self.replaced,
+            )?),
         };
         Ok(Pipeline { owner: self, raw, bind_point })
     }
@@ -127,14 +139,40 @@ impl Pipelines {
     pub(crate) fn compute(&self, shader: &'static Shader, constants: &[u32]) -> Result<Pipeline<'_>> {
         self.get(PipelineDesc::new(&[shader]).constants(constants))
     }
+
+    /// Remakes every pipeline that uses one of these shaders, or else none of them.
+    pub(crate) fn replace(&mut self, code: Code) -> Result<()> {
+        let made = self.made.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let is_stale =
+            |desc: &&PipelineDesc| desc.shaders.iter().flatten().any(|shader| code.contains_key(shader.0.name));
+        let stale: Vec<_> = made.keys().filter(is_stale).copied().collect();
+        let replaced = self.replaced.clone().into_iter().chain(code).collect();
+        let mut fresh = Vec::new();
+        for desc in &stale {
+            match create::pipeline(&self.device, self.bindless.layout, desc, &replaced) {
+                Ok(pipeline) => fresh.push(pipeline),
+                Err(error) => {
+                    retire(&self.device, fresh);
+                    return Err(error);
+                }
+            }
+        }
+        retire(&self.device, stale.into_iter().zip(fresh).filter_map(|(desc, new)| made.insert(desc, new)).collect());
+        self.replaced = replaced;
+        Ok(())
+    }
 }
 
 impl Drop for Pipelines {
     fn drop(&mut self) {
-        let made = std::mem::take(self.made.get_mut().unwrap_or_else(PoisonError::into_inner));
-        self.device.retire(move |device| {
-            // SAFETY: the GPU has finished with them by now.
-            made.into_values().for_each(|(pipeline, _)| unsafe { device.destroy_pipeline(pipeline, None) });
-        });
+        let made = self.made.get_mut().unwrap_or_else(PoisonError::into_inner);
+        retire(&self.device, made.values().copied().collect());
     }
+}
+
+fn retire(device: &Device, pipelines: Vec<(vk::Pipeline, vk::PipelineBindPoint)>) {
+    device.retire(move |device| {
+        // SAFETY: the GPU has finished with them by now.
+        pipelines.into_iter().for_each(|(pipeline, _)| unsafe { device.destroy_pipeline(pipeline, None) });
+    });
 }

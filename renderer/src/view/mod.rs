@@ -9,6 +9,7 @@ mod picture;
 mod sampling;
 mod settings;
 mod stats;
+mod timer;
 
 use std::collections::VecDeque;
 
@@ -25,6 +26,7 @@ pub use picture::{Exposure, Picture, Shadows, ToneCurve};
 pub(crate) use sampling::Sampling;
 pub use settings::{ComputeRaster, Culling, ListLimits, Path, Settings};
 pub use stats::{MeshletCounts, Stats};
+pub(crate) use timer::Timer;
 
 use crate::passes::{antialias, shadows};
 use crate::{DebugView, Result};
@@ -57,7 +59,7 @@ pub struct View {
     lists: lists::Lists,
     pub(crate) layers: layers::LayerPool,
     pub(crate) picking: picking::Picking,
-    in_flight: VecDeque<(Stats, Readback)>,
+    in_flight: VecDeque<(Stats, Timer, Readback)>,
     stats: Stats,
 }
 
@@ -129,18 +131,19 @@ impl View {
         if self.debug == DebugView::Shaded { self.settings.picture } else { Picture::PLAIN }
     }
 
-    pub(crate) fn expect_stats(&mut self, known: Stats, counters: Readback) {
-        self.in_flight.push_back((known, counters));
+    pub(crate) fn expect_stats(&mut self, known: Stats, timer: Timer, counters: Readback) {
+        self.in_flight.push_back((known, timer, counters));
     }
 
     fn collect_stats(&mut self, read: impl Fn(&Readback) -> cairn_framegraph::Result<Option<&[u8]>>) -> Result<()> {
-        while let Some((known, readback)) = self.in_flight.front() {
+        while let Some((known, timer, readback)) = self.in_flight.front() {
             match read(readback) {
                 Ok(None) => break,
                 Ok(Some(bytes)) => {
                     let counters: &Counters = bytemuck::from_bytes(bytes);
                     self.stats.clone_from(known);
                     self.stats.count(counters);
+                    timer.fill(&mut self.stats);
                     self.lists.learn(counters);
                     self.layers.learn(&mut self.stats);
                 }

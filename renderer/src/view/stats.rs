@@ -1,9 +1,11 @@
 //! What a view drew, as the GPU counted it.
 
 use std::fmt;
+use std::sync::Arc;
 
+use cairn_profiling::{FrameTimes, tracy};
 use cairn_shaders::layout::geometry::{Bin, Counters, Judge, Verdict};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::Path;
 
@@ -75,6 +77,21 @@ pub struct Stats {
     pub translucent_fragments: u64,
     /// Those of them that their pool had no room for. It grows for the frames that follow.
     pub dropped_fragments: u64,
+
+    /// GPU time from the view's first cull to its finished visibility and depth.
+    pub geometry_ms: f64,
+    /// GPU time of the whole frame.
+    pub frame_ms: f64,
+    /// CPU time to declare, record and submit the whole frame.
+    pub cpu_ms: f64,
+    /// The whole frame, pass by pass, in as much detail as the [profiler](crate::Renderer::profiler) was set to. It is
+    /// `None`, and the times above are 0, if the view went undrawn for longer than the profiler remembers.
+    #[serde(serialize_with = "shared")]
+    pub times: Option<Arc<FrameTimes>>,
+}
+
+fn shared<S: Serializer>(times: &Option<Arc<FrameTimes>>, serializer: S) -> Result<S::Ok, S::Error> {
+    times.as_deref().serialize(serializer)
 }
 
 /// What one stage made of the meshlets that it tested.
@@ -93,6 +110,22 @@ pub struct MeshletCounts {
 }
 
 impl Stats {
+    /// Adds a point to each of Tracy's plots of the culling counters, if it is connected. Call it once a frame.
+    pub fn plot(&self) {
+        let counts = [
+            (c"visible instances", self.visible_instances),
+            (c"visible groups", self.visible_groups),
+            (c"visible meshlets", self.visible_meshlets),
+            (c"meshlets culled by frustum", self.culled_by_frustum),
+            (c"meshlets culled by backface", self.culled_by_backface),
+            (c"meshlets culled by occlusion", self.culled_by_occlusion),
+            (c"drawn triangles", self.drawn_triangles),
+        ];
+        counts.into_iter().for_each(|(name, count)| tracy::plot(name, count as f64));
+        tracy::plot(c"geometry ms", self.geometry_ms);
+        tracy::plot_bytes(c"resident geometry", self.geometry_bytes);
+    }
+
     /// Fills in what the GPU counted.
     pub(super) fn count(&mut self, counters: &Counters) {
         let counts = |judges: &[Judge]| {

@@ -14,6 +14,7 @@ use work::Work;
 pub(crate) use work::{Phase, draw_offset};
 
 use crate::scene::Tables;
+use crate::view::Timer;
 use crate::{Renderer, Result, View};
 
 pub(crate) enum Target {
@@ -64,6 +65,7 @@ pub(crate) fn add<'a>(
 ) -> Result<Geometry> {
     let plan = view.begin_frame(renderer, frame, scene)?;
     let mut scope = frame.contiguous_scope("geometry");
+    let timer = Timer::new(renderer, &scope);
     let mut work = Work::begin(renderer, &mut scope, scene, plan, target);
 
     let phases: &[_] = if work.plan.two_phases { &[Phase::Early, Phase::Late] } else { &[Phase::Early] };
@@ -78,6 +80,6 @@ pub(crate) fn add<'a>(
     }
     drop(scope);
 
-    view.expect_stats(work.plan.stats, frame.read_back(&work.out.counters, ..)?);
+    view.expect_stats(work.plan.stats, timer, frame.read_back(&work.out.counters, ..)?);
     Ok(work.out)
 }
