@@ -4,7 +4,9 @@ use cairn_framegraph::{Frame, ImageHandle};
 
 use crate::passes::geometry::{self, Target};
 use crate::passes::lighting::{self, Lighting};
-use crate::passes::{antialias, blended, exposure, light_grid, occlusion, pick, resolve, shadows, sky, tonemap, wires};
+use crate::passes::{
+    antialias, blended, composite, exposure, light_grid, occlusion, pick, resolve, shadows, sky, tonemap, wires,
+};
 use crate::{Renderer, Result, Scene, View};
 
 /// What a view drew, for passes of your own.
@@ -35,7 +37,8 @@ impl Renderer {
         let lights = light_grid::add(self, frame, &mut scene.lights)?;
         let lighting = Lighting::gather(self, frame, view, &scene.environment, sky, shadows, lights);
         let occlusion = occlusion::add(self, frame, view, &geometry, &gbuffer)?;
-        let color = lighting::add(self, frame, &geometry, &gbuffer, &lighting, occlusion.as_ref())?;
+        let mut color = lighting::add(self, frame, &geometry, &gbuffer, &lighting, occlusion.as_ref())?;
+        composite::add(self, frame, &tables, view, &geometry, &lighting, layers, &mut color)?;
         let color = antialias::add(self, frame, view, color, &geometry.depth, &gbuffer.motion)?;
         Ok(Outputs { color, depth: geometry.depth, motion: gbuffer.motion })
     }

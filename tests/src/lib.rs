@@ -5,6 +5,7 @@ pub mod depth;
 pub mod reference;
 pub mod scenes;
 pub mod shapes;
+pub mod swatch;
 
 mod harness;
 mod stage;

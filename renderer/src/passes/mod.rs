@@ -2,6 +2,7 @@
 
 pub(crate) mod antialias;
 pub(crate) mod blended;
+pub(crate) mod composite;
 pub(crate) mod exposure;
 pub(crate) mod geometry;
 pub(crate) mod light_grid;

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, UVec4, Vec3};
 
 use super::geometry::Visible;
+use super::lighting::Lighting;
 use super::resolve::{Picked, Visibility};
 use super::view::View;
 use super::{Ptr, PtrMut};
@@ -37,6 +38,28 @@ pub struct BlendedPush {
     pub bins: Ptr<u32>,
     /// Receives the fragments.
     pub layers: Layers,
+}
+
+/// Push constants of the pass that blends the layers over the lit colour.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct CompositePush {
+    /// The view.
+    pub view: Ptr<View>,
+    /// Its lighting.
+    pub lighting: Ptr<Lighting>,
+    /// By slot.
+    pub visible: Ptr<Visible>,
+    /// The fragments.
+    pub layers: Layers,
+    /// The final depth, as a sampled image.
+    pub depth: u32,
+    /// The lit colour, as a storage image.
+    pub color: u32,
+    /// A [`DebugView`](super::resolve::DebugView).
+    pub debug: u32,
+    /// Keeps the size a multiple of 8.
+    pub unused: u32,
 }
 
 /// Push constants of the pass that picks.
