@@ -20,7 +20,7 @@ pub(crate) fn add<'a>(
     let (encode, step) = encoding(frame.image_desc(target)?.format);
     let vk::Extent3D { width, height, .. } = frame.image_desc(color)?.extent;
     let bindless = &renderer.pipelines.bindless;
-    let pipeline = renderer.pipelines.compute(&TONEMAP_COMP, &[])?;
+    let pipeline = renderer.pipelines.compute(&TONEMAP_COMP, &[metered.is_some().into()])?;
     let mut shown = frame.image("display color", ImageDesc::d2(COLOR_FORMAT, width, height));
 
     let mut pass = frame.pass("tonemap");

@@ -8,6 +8,7 @@
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 layout(push_constant, scalar) uniform Push { TonemapPush push; };
+layout(constant_id = 0) const bool IS_METERED = false;
 
 // The formula of the Khronos PBR Neutral specification.
 vec3 neutral(vec3 color) {
@@ -31,7 +32,7 @@ void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, textureSize(textures[push.color], 0)))) return;
     vec4 color = texelFetch(textures[push.color], pixel, 0);
-    vec3 shown = max(color.rgb, 0.0) * push.exposure * (uvec2(push.metered) != uvec2(0u) ? push.metered.at[0] : 1.0);
+    vec3 shown = max(color.rgb, 0.0) * push.exposure * (IS_METERED ? push.metered.at[0] : 1.0);
     if (push.curve == TONE_CURVE_NEUTRAL) shown = neutral(shown);
     if (push.curve == TONE_CURVE_FILMIC) shown = filmic(shown);
 
