@@ -1,1 +1,0 @@
-//! The cairn command: view, render, bake and benchmark models.

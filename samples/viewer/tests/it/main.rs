@@ -1,0 +1,6 @@
+//! Runs the `cairn` command as a user does.
+
+mod bake;
+mod draw;
+mod fixtures;
+mod info;
