@@ -1,0 +1,188 @@
+//! Drives the window on an X server of its own, as a person would.
+
+use std::{
+    io::{BufRead, BufReader},
+    path::PathBuf,
+    process::{Child, Command, Stdio},
+    time::{Duration, Instant},
+};
+
+use tempfile::TempDir;
+use x11rb::{
+    protocol::xproto::{ClientMessageEvent, ConnectionExt, EventMask, ImageFormat},
+    rust_connection::RustConnection,
+};
+
+use crate::{city, read_json};
+
+/// Only a hang takes this long.
+const PATIENCE: Duration = Duration::from_secs(180);
+
+/// A process that ends with the test.
+struct Owned(Child);
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+/// The program, with its window open.
+struct Desktop {
+    program: Owned,
+    x11: RustConnection,
+    _server: Owned,
+    display: String,
+    window: u32,
+    folder: TempDir,
+    /// How many lines of the program's messages have been accounted for.
+    heard: usize,
+}
+
+impl Desktop {
+    fn start(arguments: &str) -> Self {
+        let mut server = Command::new("Xvfb");
+        server.args("-displayfd 1 -nolisten tcp -noreset -screen 0 640x480x24".split(' '));
+        let mut server = Owned(server.stdout(Stdio::piped()).spawn().expect("Xvfb is installed"));
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let (display, folder) = (format!(":{number}"), tempfile::tempdir().unwrap());
+
+        let mut program = city(folder.path(), &format!("--size 160x96 --no-shadows --samples 1 {arguments}"));
+        program.env("DISPLAY", &display).stderr(std::fs::File::create(folder.path().join("log")).unwrap());
+        let (program, x11) = (Owned(program.spawn().unwrap()), x11rb::connect(Some(&display)).unwrap().0);
+        Self { program, x11, _server: server, display, window: 0, folder, heard: 0 }
+    }
+
+    fn open(arguments: &str) -> Self {
+        let mut desktop = Self::start(arguments);
+        desktop.window = desktop.wait("a window", |it| it.xdotool("search --name 160x96").trim().parse().ok());
+        desktop.xdotool("windowfocus --sync WINDOW");
+        desktop
+    }
+
+    fn file(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn log(&self) -> String {
+        std::fs::read_to_string(self.file("log")).unwrap()
+    }
+
+    fn xdotool(&self, line: &str) -> String {
+        let line = line.replace("WINDOW", &self.window.to_string());
+        let output = Command::new("xdotool").args(line.split(' ')).env("DISPLAY", &self.display).output();
+        String::from_utf8_lossy(&output.expect("xdotool is installed").stdout).into()
+    }
+
+    fn wait<T>(&mut self, what: &str, mut look: impl FnMut(&mut Self) -> Option<T>) -> T {
+        let start = Instant::now();
+        loop {
+            let has_ended = self.program.0.try_wait().unwrap().is_some();
+            if let Some(found) = look(self) {
+                return found;
+            }
+            assert!(!has_ended && start.elapsed() < PATIENCE, "waited in vain for {what}:\n{}", self.log());
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+
+    /// The title changes only when a frame has been presented.
+    fn wait_for_title(&mut self, part: &str) {
+        self.wait(part, |it| it.xdotool("getwindowname WINDOW").contains(part).then_some(()));
+    }
+
+    fn press(&mut self, key: &str, answer: &str) {
+        self.xdotool(&format!("key {key}"));
+        self.heard += 1 + self.wait(answer, |it| it.log().lines().skip(it.heard).position(|line| line == answer));
+    }
+
+    fn screenshot(&mut self, number: u32) -> image::RgbImage {
+        let name = format!("screenshot-{number}.png");
+        self.press("p", &format!("wrote {name}"));
+        image::open(self.file(&name)).unwrap().into_rgb8()
+    }
+
+    /// Waits until the X server shows what a screenshot did, give or take dithering.
+    fn wait_to_show(&mut self, picture: &image::RgbImage) {
+        let (width, height) = (picture.width() as u16, picture.height() as u16);
+        self.wait("the picture", |it| {
+            let shown =
+                it.x11.get_image(ImageFormat::Z_PIXMAP, it.window, 0, 0, width, height, !0).ok()?.reply().ok()?;
+            let is_close = |(bgr, rgb): &(&[u8], &image::Rgb<u8>)| (0..3).all(|c| bgr[2 - c].abs_diff(rgb[c]) <= 3);
+            (shown.data.chunks(4).zip(picture.pixels()).filter(is_close).count() * 100 >= 99 * picture.pixels().len())
+                .then_some(())
+        });
+    }
+
+    /// Does what a window manager does for its close button.
+    fn close(&self) {
+        let atom = |name: &str| self.x11.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+        let event =
+            ClientMessageEvent::new(32, self.window, atom("WM_PROTOCOLS"), [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
+        self.x11.send_event(false, self.window, EventMask::NO_EVENT, event).unwrap().check().unwrap();
+    }
+
+    /// Success also means that the validation layer said nothing, of leaks or anything else.
+    fn expect_success(&mut self) {
+        let status = self.wait("the end", |it| it.program.0.try_wait().unwrap());
+        assert!(status.success(), "{}", self.log());
+    }
+}
+
+#[test]
+fn keys_and_the_mouse_change_what_is_drawn() {
+    let mut desktop = Desktop::open("--no-taa --exposure 1 --stats stats.json");
+    desktop.press("space", "pause: on");
+    desktop.press("t", "tour: off");
+    desktop.press("t", "tour: on");
+    desktop.xdotool("keydown w sleep 0.5 keyup w");
+    // Flying has taken over from the tour.
+    desktop.press("t", "tour: on");
+    desktop.press("4", "camera: park");
+    let shaded = desktop.screenshot(1);
+    desktop.wait_to_show(&shaded);
+
+    desktop.press("v", "view: normals");
+    let normals = desktop.screenshot(2);
+    assert!(normals != shaded && desktop.screenshot(3) == normals);
+    desktop.wait_to_show(&normals);
+    desktop.xdotool("mousemove --window WINDOW 40 40 mousedown 3 mousemove_relative 60 0 mouseup 3");
+    assert!(desktop.screenshot(4) != normals);
+
+    desktop.press("shift+v", "view: shaded");
+    desktop.press("f", "frozen culling: on");
+    desktop.press("y", "vsync: off");
+    desktop.press("m", "path: indirect");
+    desktop.wait_for_title("indirect draws");
+    // The first Escape only lets go of the mouse that the click has captured.
+    desktop.xdotool("click 1 key Escape");
+    desktop.press("f", "frozen culling: off");
+    desktop.xdotool("key Escape");
+    desktop.expect_success();
+    assert_eq!(read_json(&desktop.file("stats.json"))["path"], "indirect");
+}
+
+#[test]
+fn it_keeps_drawing_through_resizing_and_minimising_and_closes_cleanly() {
+    let mut desktop = Desktop::open("--no-taa --view meshlets --camera rooftop --step 0");
+    for step in 0..40 {
+        desktop.xdotool(&format!("windowsize WINDOW {} {} sleep 0.02", 1 + step * 37 % 200, 1 + step * 53 % 120));
+    }
+    desktop.xdotool("windowsize WINDOW 201 77");
+    desktop.wait_for_title("201x77");
+
+    desktop.xdotool("windowunmap --sync WINDOW sleep 0.3 windowmap --sync WINDOW windowfocus --sync WINDOW");
+    let picture = desktop.screenshot(1);
+    assert_eq!(picture.dimensions(), (201, 77));
+    desktop.wait_to_show(&picture);
+    desktop.close();
+    desktop.expect_success();
+}
+
+#[test]
+fn it_stops_after_the_frames_asked_for() {
+    let mut desktop = Desktop::start("--frames 3 --stats stats.json");
+    desktop.expect_success();
+    assert_eq!(read_json(&desktop.file("stats.json"))["frame"], 3);
+}
