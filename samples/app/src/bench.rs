@@ -72,7 +72,7 @@ fn measure(stage: &mut Stage, show: &mut Show, frames: u32, step: f64) -> Result
     let mut first = u64::MAX;
     for frame in 0..frames {
         let detailed = frame.is_multiple_of(DETAILED_EVERY);
-        stage.profiler.set_detail(if detailed { Detail::Passes } else { Detail::Scopes });
+        stage.renderer.profiler().set_detail(if detailed { Detail::Passes } else { Detail::Scopes });
         let number = stage.draw_unseen(show, f64::from(frame) * step)?;
         first = first.min(number);
         pending.push_back((number, detailed));
@@ -81,7 +81,7 @@ fn measure(stage: &mut Stage, show: &mut Show, frames: u32, step: f64) -> Result
             show.view.wait_for_stats()?;
         }
         while let Some((times, detailed)) =
-            pending.front().and_then(|&(n, kind)| Some((stage.profiler.frame(n)?, kind)))
+            pending.front().and_then(|&(n, kind)| Some((stage.renderer.profiler().frame(n)?, kind)))
         {
             if detailed { &mut samples.detailed } else { &mut samples.plain }.push(times);
             pending.pop_front();

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use ash::vk;
 use cairn_framegraph::{Frame, ImageDesc, ImageHandle, Transfer};
 use cairn_meshlet::model::{self, Animation, Bounds};
-use cairn_profiling::{Capabilities, Profiler};
+
 use cairn_renderer::{Capture, Gpu, GpuDesc, InstanceId, Renderer, Scene, View};
 use glam::{UVec2, uvec2};
 
@@ -19,7 +19,7 @@ pub(crate) const STEP: f32 = 1.0 / 60.0;
 pub(crate) struct Stage {
     pub(crate) gpu: Gpu,
     pub(crate) renderer: Renderer,
-    pub(crate) profiler: Profiler,
+
     /// Whether the defaults are those of a software device.
     pub(crate) lighter: bool,
 }
@@ -35,14 +35,13 @@ impl Stage {
             surface_extensions,
             ..GpuDesc::default()
         })?;
-        // SAFETY: the renderer requires `hostQueryReset`, and nothing optional is claimed.
-        let profiler = unsafe { Profiler::attach(gpu.graph.device(), Capabilities::default()) };
+
         let renderer = Renderer::new(gpu.graph.device(), gpu.features())?;
         let lighter = gpu.is_cpu() && !flags.picture.full_quality;
         if lighter {
             eprintln!("{} is a software device, so the defaults are lighter: see --full-quality", gpu.name());
         }
-        Ok(Self { gpu, renderer, profiler, lighter })
+        Ok(Self { gpu, renderer, lighter })
     }
 
     /// The size of a picture that no window shows.

@@ -86,6 +86,7 @@ impl Viewer<'_> {
 
     /// Writes a finished picture under the first free name. A folder that refuses it is no reason to close.
     fn screenshot(&mut self) -> Result<String> {
+        self.show.view.camera = self.camera.viewpoint.camera;
         let capture = self.stage.capture(&mut self.show)?;
         let name = |number| PathBuf::from(format!("screenshot-{number}.png"));
         let path = (1..u32::MAX).map(name).find(|path| !path.exists()).unwrap_or_default();

@@ -161,7 +161,7 @@ impl<'a> Viewer<'a> {
         }
         if Instant::now() >= self.next_title {
             self.next_title = Instant::now() + TITLE_EVERY;
-            let gpu_ms = self.stage.profiler.latest().map_or(0.0, |times| times.gpu_ms);
+            let gpu_ms = self.stage.renderer.profiler().latest().map_or(0.0, |times| times.gpu_ms);
             let (name, stats) = (&self.show.name, self.show.view.stats());
             self.screen
                 .window

@@ -32,7 +32,7 @@ impl Site<'_> {
                 site.put(Kind::Fence, 0, [side * x, KERB, -0.4], FRAC_PI_2 * (1.0 - side)).scale(scale);
                 site.shrub([side * (x - 1.0), TURF, -2.6]);
                 let depth = site.dice.within(5.0..13.0);
-                if x > 14.0 && x < run - 4.0 && site.dice.chance(0.6) {
+                if x > 20.0 && x < run - 2.0 && site.dice.chance(0.75) {
                     site.tree([side * x, TURF, -depth], 1.1..1.8);
                 }
             }

@@ -63,11 +63,11 @@ fn a_benchmark_prints_json_alone() {
 #[test]
 fn windows_are_lit_after_dark() {
     let folder = tempdir().unwrap();
-    // The palace, seen from too high for any street lamp to be in the picture.
+    // The palace, seen from too near for any street lamp to be in the picture.
     let lit = |time| {
         let camera = "--blocks 2 --eye 28,12,-92 --target 28,12,-120 --fov 35";
-        let arguments = format!("{SMALL} -o p.png --view emissive --time {time} {camera}");
-        assert!(city(folder.path(), &arguments).status().unwrap().success());
+        let arguments = format!("-o p.png --view emissive --time {time} {camera}");
+        run(folder.path(), &arguments);
         let picture = image::open(folder.path().join("p.png")).unwrap().into_rgb8();
         picture.pixels().filter(|pixel| pixel[0] > 150 && pixel[0] > pixel[2]).count()
     };

@@ -44,7 +44,7 @@ impl Desktop {
     fn start(arguments: &str) -> Self {
         let mut server = Command::new("Xvfb");
         server.args("-displayfd 1 -nolisten tcp -noreset -screen 0 640x480x24".split(' '));
-        let mut server = Owned(server.stdout(Stdio::piped()).spawn().expect("Xvfb is installed"));
+        let mut server = Owned(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let (display, folder) = (format!(":{number}"), tempfile::tempdir().unwrap());
 
