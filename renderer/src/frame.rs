@@ -39,8 +39,8 @@ impl Renderer {
         let occlusion = occlusion::add(self, frame, view, &geometry, &gbuffer)?;
         let mut color = lighting::add(self, frame, &geometry, &gbuffer, &lighting, occlusion.as_ref())?;
         composite::add(self, frame, &tables, view, &geometry, &lighting, layers, &mut color)?;
-        let color = antialias::add(self, frame, view, color, &geometry.depth, &gbuffer.motion)?;
-        Ok(Outputs { color, depth: geometry.depth, motion: gbuffer.motion })
+        let color = antialias::add(self, frame, view, color, geometry.depth.sampled(), &gbuffer.motion)?;
+        Ok(Outputs { color, depth: geometry.depth.into_attachment(), motion: gbuffer.motion })
     }
 
     /// Adds the passes that expose and tone map `color`, as [`Outputs::color`] has it, and blit it over `target`.

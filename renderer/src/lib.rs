@@ -6,6 +6,7 @@
 
 mod bindless;
 mod cached;
+mod calibrate;
 mod capture;
 mod error;
 mod frame;

@@ -23,7 +23,8 @@ pub struct Renderer {
     pub(crate) properties: vk::PhysicalDeviceProperties,
     /// The invocations in a mesh workgroup.
     pub(crate) mesh_workgroup: u32,
-    /// The typical edge, in pixels, up to which the compute rasterizer is the faster. 0 if it never is.
+    /// The typical edge, in pixels, up to which the compute rasterizer is the faster. 0 if it never is, and
+    /// `f32::MAX` if it always is.
     pub(crate) crossover: f32,
 }
 
@@ -80,9 +81,13 @@ impl Renderer {
     pub(crate) fn compute_edge(&self, settings: &Settings) -> Result<Option<f32>> {
         let able = self.features.atomics_64;
         match settings.compute_raster {
-            ComputeRaster::On if !able => Err(self.lacks("the 64-bit atomics of the compute rasterizer")),
+            ComputeRaster::On | ComputeRaster::UpTo(_) if !able => {
+                Err(self.lacks("the 64-bit atomics of the compute rasterizer"))
+            }
             ComputeRaster::On => Ok(Some(self.crossover.max(UNCALIBRATED_EDGE))),
             ComputeRaster::Auto => Ok(Some(self.crossover).filter(|&edge| able && edge > 0.0)),
+            ComputeRaster::UpTo(u32::MAX) => Ok(Some(f32::MAX)),
+            ComputeRaster::UpTo(edge) => Ok(Some(edge as f32)),
             ComputeRaster::Off => Ok(None),
         }
     }

@@ -80,7 +80,7 @@ pub(crate) fn add<'a>(
     let view = geometry.read_view(&mut pass, scene, VERTEX | FRAGMENT);
     let [visible, bins] = [&geometry.visible, &geometry.bins].map(|buffer| pass.read(buffer, Storage(VERTEX)));
     let counters = pass.read(&geometry.counters, Indirect);
-    pass.depth_read_only(&geometry.depth);
+    pass.depth_read_only(geometry.depth.attachment());
     pass.record(move |cx| {
         let [view, visible, bins] = [view, visible, bins].map(|buffer| cx.address(buffer));
         let push = BlendedPush { view: view.into(), visible: visible.into(), bins: bins.into(), layers: lists.get(cx) };

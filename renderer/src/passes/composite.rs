@@ -33,7 +33,7 @@ pub(crate) fn add<'a>(
     let mut pass = frame.pass("composite");
     let (view, lit) = (geometry.read_view(&mut pass, scene, COMPUTE), lighting.read(&mut pass, COMPUTE));
     let (visible, layers) = (pass.read(&geometry.visible, Storage(COMPUTE)), layers.read(&mut pass, COMPUTE));
-    let (depth, color) = (pass.read(&geometry.depth, Sampled(COMPUTE)), pass.modify(color, Storage(COMPUTE)));
+    let (depth, color) = (pass.read(geometry.depth.sampled(), Sampled(COMPUTE)), pass.modify(color, Storage(COMPUTE)));
     pass.record(move |cx| -> Result<()> {
         let push = CompositePush {
             view: cx.address(view).into(),

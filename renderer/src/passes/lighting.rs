@@ -107,7 +107,7 @@ pub(crate) fn add<'a>(
 
     let mut pass = frame.pass("lighting");
     let (view, lighting) = (pass.read(&geometry.view, Storage(COMPUTE)), lighting.read(&mut pass, COMPUTE));
-    let [depth, surface] = [&geometry.depth, &gbuffer.surface].map(|image| pass.read(image, Sampled(COMPUTE)));
+    let [depth, surface] = [geometry.depth.sampled(), &gbuffer.surface].map(|image| pass.read(image, Sampled(COMPUTE)));
     let occlusion = occlusion.map(|image| pass.read(image, Sampled(COMPUTE)));
     let target = pass.overwrite(&mut color, Storage(COMPUTE));
     pass.record(move |cx| -> Result<()> {

@@ -28,7 +28,7 @@ pub(crate) fn add<'a>(
 
     let mut pass = frame.pass("occlusion");
     let view = pass.read(&geometry.view, Storage(COMPUTE));
-    let [depth, surface] = [&geometry.depth, &gbuffer.surface].map(|image| pass.read(image, Sampled(COMPUTE)));
+    let [depth, surface] = [geometry.depth.sampled(), &gbuffer.surface].map(|image| pass.read(image, Sampled(COMPUTE)));
     let target = pass.overwrite(&mut occlusion, Storage(COMPUTE));
     pass.record(move |cx| -> Result<()> {
         let push = LightingPush {

@@ -25,7 +25,7 @@ pub(crate) struct GBuffer {
 pub(super) struct Visibility {
     visible: BufferRef,
     pixels: Option<BufferRef>,
-    ids: ImageRef,
+    ids: Option<ImageRef>,
     depth: ImageRef,
 }
 
@@ -34,8 +34,8 @@ impl Visibility {
         Self {
             visible: pass.read(&geometry.visible, Storage(COMPUTE)),
             pixels: geometry.pixels.as_ref().map(|pixels| pass.read(pixels, Storage(COMPUTE))),
-            ids: pass.read(geometry.ids.as_ref().expect("a depth-only view is not shaded"), Sampled(COMPUTE)),
-            depth: pass.read(&geometry.depth, Sampled(COMPUTE)),
+            ids: geometry.ids.as_ref().map(|ids| pass.read(ids, Sampled(COMPUTE))),
+            depth: pass.read(geometry.depth.sampled(), Sampled(COMPUTE)),
         }
     }
 
@@ -43,7 +43,7 @@ impl Visibility {
         Ok(layout::Visibility {
             visible: cx.address(self.visible).into(),
             pixels: self.pixels.map_or(0, |pixels| cx.address(pixels)).into(),
-            ids: bindless.sampled(cx, self.ids)?,
+            ids: self.ids.map_or(Ok(0), |ids| bindless.sampled(cx, ids))?,
             depth: bindless.sampled(cx, self.depth)?,
         })
     }

@@ -53,14 +53,14 @@ pub(crate) fn add<'a>(
         let view = geometry.read_view(&mut pass, scene, VERTEX | FRAGMENT);
         pass.color(&mut gbuffer.surface, Load::Keep);
         pass.color(&mut gbuffer.motion, Load::Keep);
-        pass.depth(&mut geometry.depth, DepthLoad::Keep);
+        pass.depth(geometry.depth.attachment_mut(), DepthLoad::Keep);
         pass.record(move |cx| draws.record(cx, WiresPush { view: cx.address(view).into(), ..Default::default() }));
     }
     let desc = PipelineDesc::new(&[&WIRES_VERT, &WIRES_LAYER_FRAG]).depth(Depth::Test);
     if let Some(draws) = Draws::new(renderer, desc, translucent)? {
         let (mut pass, layers) = layers.pass(frame, "translucent wires", FRAGMENT);
         let view = geometry.read_view(&mut pass, scene, VERTEX | FRAGMENT);
-        pass.depth_read_only(&geometry.depth);
+        pass.depth_read_only(geometry.depth.attachment());
         pass.record(move |cx| {
             draws.record(cx, WiresPush { view: cx.address(view).into(), layers: layers.get(cx), ..Default::default() });
         });

@@ -84,7 +84,6 @@ pub(crate) struct Totals {
     /// At full detail.
     pub triangles: u64,
     pub meshlets: u64,
-    pub groups: u64,
 }
 
 /// What there is to draw. A scene needs no device until it is first drawn, and then stays with that one.
@@ -154,7 +153,6 @@ impl Scene {
             totals: Totals {
                 triangles: mesh.triangle_count().into(),
                 meshlets: mesh.groups().iter().map(|group| u64::from(group.meshlet_count)).sum(),
-                groups: mesh.groups().len() as u64,
             },
         };
         self.meshlet_limits =
@@ -188,7 +186,6 @@ impl Scene {
         entry.instances += 1;
         self.totals.triangles += entry.totals.triangles;
         self.totals.meshlets += entry.totals.meshlets;
-        self.totals.groups += entry.totals.groups;
         let transform = world_from_grid(&instance.transform, entry.grid);
         self.extent.include(&transform, &entry.bounds);
         let arrival = Arrival {
@@ -218,7 +215,6 @@ impl Scene {
         entry.instances -= 1;
         self.totals.triangles -= entry.totals.triangles;
         self.totals.meshlets -= entry.totals.meshlets;
-        self.totals.groups -= entry.totals.groups;
         self.instances.remove(id);
         if self.instances.len() == 0 {
             self.extent = Extent::EMPTY;

@@ -12,12 +12,17 @@ use crate::{Error, Renderer, Result};
 /// Twice this many pixels, in subpixels, is where the rasterizers' guard band ends.
 const LARGEST_SIDE: u32 = 16_384;
 
+/// In pixels. A larger triangle holds up its workgroup, and past 100 its edge functions would overflow.
+const LARGEST_SMALL_TRIANGLE: f32 = 48.0;
+
 /// One frame of one view.
 pub(crate) struct ViewFrame {
     pub constants: layout::View,
     pub lengths: Lengths,
     pub mesh_shaders: bool,
     pub compute_raster: bool,
+    /// False if the compute rasterizer draws every opaque triangle.
+    pub hardware_raster: bool,
     pub two_phases: bool,
     /// The depth pyramid, if the view tests occlusion.
     pub pyramid: Option<BufferHandle>,
@@ -82,7 +87,7 @@ impl View {
             tests: tests.iter().filter(|test| test.0).map(|test| test.1).sum(),
             pyramid_levels,
             slot_limits: UVec2::new(lengths.early_slots, lengths.slots),
-            least_slots: lengths.least_slots,
+            small_extent: compute_edge.map_or(0, small_extent),
             span_limit: lengths.spans,
             triangle_limit: lengths.triangles,
             compute_edge: compute_edge.unwrap_or(-1.0),
@@ -105,6 +110,7 @@ impl View {
             lengths,
             mesh_shaders,
             compute_raster: compute_edge.is_some(),
+            hardware_raster: compute_edge != Some(f32::MAX),
             two_phases,
             pyramid,
             has_occluders: pyramid_camera.is_some(),
@@ -141,6 +147,11 @@ impl View {
         let camera = if frozen { pyramid.camera } else { pyramid.camera.replace(drawing) };
         Ok((Some(frame.import(&pyramid.buffer)), camera.filter(|_| pyramid.buffer.last_written().is_some())))
     }
+}
+
+/// The longest side, in subpixels, of a triangle that counts as small beside a typical edge of this many pixels.
+fn small_extent(edge: f32) -> i32 {
+    (256.0 * (4.0 * edge).min(LARGEST_SMALL_TRIANGLE)) as i32
 }
 
 fn pixels_per_unit(clip_from_view: &DMat4, size: UVec2) -> f32 {

@@ -5,12 +5,10 @@ use cairn_shaders::layout::geometry::{Bin, COMPUTE_ROW, Counters, GROUP_SIZE, Wo
 use super::ListLimits;
 use crate::scene::Tables;
 
-/// The most task workgroups that every device can launch at once, less the rest of a row.
-const MOST_GROUPS: u32 = (1 << 22) - 1024;
 /// A compute dispatch has a workgroup for each visible meshlet.
 const MOST_SLOTS: u32 = COMPUTE_ROW * 65_535;
-/// So that the lists of groups can be this many times shorter than the list of slots.
-const LEAST_SLOTS: u32 = 4;
+/// Shaders reach the list of triangles with 32-bit offsets, and a compute dispatch has a workgroup for each tile.
+const MOST_TRIANGLES: u32 = 1 << 24;
 
 /// The lengths for one frame.
 #[derive(Clone, Copy)]
@@ -18,9 +16,6 @@ pub(crate) struct Lengths {
     pub slots: u32,
     /// The slots that the early phase may take, which leaves the late one some.
     pub early_slots: u32,
-    /// The fewest slots that a group takes.
-    pub least_slots: u32,
-    pub groups: u32,
     pub spans: u32,
     pub triangles: u32,
     pub triangle_bits: u32,
@@ -40,7 +35,7 @@ pub(super) struct Lists {
 
 impl Default for Lists {
     fn default() -> Self {
-        Self { slots: 1 << 20, spans: 1 << 16, triangles: 1 << 21, is_full_size: false, hopeless_frames: 0 }
+        Self { slots: 1 << 20, spans: 1 << 16, triangles: 1 << 18, is_full_size: false, hopeless_frames: 0 }
     }
 }
 
@@ -48,20 +43,18 @@ impl Lists {
     pub(super) fn lengths(&mut self, scene: &Tables, limits: ListLimits, two_phases: bool) -> Lengths {
         let triangle_bits = if scene.max_triangles > 128 { 8 } else { 7 };
         let most = limits.meshlets.clamp(4 * GROUP_SIZE, MOST_SLOTS.min(1 << (32 - triangle_bits)));
-        let everything = scene.totals.meshlets + scene.totals.groups * u64::from(2 * LEAST_SLOTS);
-        let enough = (everything * 4 / 3 + 4096).next_power_of_two();
+        let enough = (scene.totals.meshlets * 4 / 3 + 4096).next_power_of_two();
         let slots = enough.min(self.slots.min(most).into()) as u32;
         self.is_full_size = slots == most;
 
-        let least_slots = slots.div_ceil(MOST_GROUPS).clamp(LEAST_SLOTS, 2 * LEAST_SLOTS + 1);
         let early_slots = if two_phases { slots / 4 * 3 } else { slots };
         Lengths {
             slots,
             early_slots,
-            least_slots,
-            groups: slots / least_slots,
             spans: self.spans,
-            triangles: (u64::from(slots) << triangle_bits).min(self.triangles.min(limits.triangles).into()) as u32,
+            triangles: (u64::from(slots) << triangle_bits)
+                .min(self.triangles.min(limits.triangles.clamp(1, MOST_TRIANGLES)).into())
+                as u32,
             triangle_bits,
             may_overflow: u64::from(slots) < enough,
         }
@@ -79,7 +72,9 @@ impl Lists {
             slots += phase.demand.iter().fold(phase.slots, |most, &demand| most.max(demand));
             grow(&mut self.spans, phase.lists[Work::Spans as usize].count.min(1 << 23));
             let spilled = phase.draws[Bin::Spilled as usize].instance_count.min(1 << 20);
-            grow(&mut self.triangles, phase.draws[Bin::Triangles as usize].vertex_count / 3 + 16 * spilled);
+            let listed =
+                phase.draws[Bin::Triangles as usize].vertex_count / 3 + phase.lists[Work::Tiles as usize].count;
+            grow(&mut self.triangles, listed + 32 * spilled);
         }
         grow(&mut self.slots, slots);
         self.hopeless_frames = if overflowed && self.is_full_size { self.hopeless_frames + 1 } else { 0 };

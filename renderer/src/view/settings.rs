@@ -25,6 +25,9 @@ pub enum ComputeRaster {
     Auto,
     /// Even where it is slower. An error on a device without 64-bit atomics.
     On,
+    /// For triangles whose typical edge is up to this many pixels, as if calibration had found that. At `u32::MAX`
+    /// it draws every opaque triangle. An error on a device without 64-bit atomics.
+    UpTo(u32),
     /// Never.
     Off,
 }
@@ -52,7 +55,7 @@ impl Culling {
 pub struct ListLimits {
     /// Meshlets in the selected groups. Visibility IDs allow about 33 million, or 16 million of over 128 triangles.
     pub meshlets: u32,
-    /// Single triangles listed for the hardware. The rest are drawn as whole meshlets, which is only slower.
+    /// Single triangles listed for the hardware, at 52 bytes each. The rest are drawn as whole meshlets, which is only slower.
     pub triangles: u32,
     /// Fragments of blended surfaces and particles, at 16 bytes each. The rest are dropped.
     pub translucent_fragments: u32,
@@ -85,7 +88,7 @@ impl Default for Settings {
             lod_error: 1.0,
             culling: Culling::ALL,
             freeze_culling: false,
-            limits: ListLimits { meshlets: u32::MAX, triangles: 1 << 27, translucent_fragments: 1 << 26 },
+            limits: ListLimits { meshlets: u32::MAX, triangles: 1 << 23, translucent_fragments: 1 << 26 },
             picture: Picture::default(),
         }
     }

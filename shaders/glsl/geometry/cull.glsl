@@ -2,12 +2,10 @@
 
 #include "geometry/tests.glsl"
 
-shared uint deferred_meshlets[GROUPS_PER_WORKGROUP];
-
-bool is_replaced_by_finer(GroupWork work, Placement placement, Meshlet meshlet) {
+bool is_replaced_by_finer(Candidate candidate, Placement placement, Meshlet meshlet) {
     if (finer_group(meshlet) == NO_GROUP) return false;
-    uint finer = SCENE.groups.at[group_of(work)].first_of_mesh + finer_group(meshlet);
-    return parent_error(placement, finer) > lod_threshold(coarsening(work)) && SCENE.groups.at[finer].block != uvec2(0u);
+    uint finer = SCENE.groups.at[candidate.group].first_of_mesh + finer_group(meshlet);
+    return parent_error(placement, finer) > lod_threshold(coarsening(candidate)) && SCENE.groups.at[finer].block != uvec2(0u);
 }
 
 // Runs in object space, where the cone holds under any invertible transform.
@@ -19,50 +17,40 @@ bool fails_cone(Placement placement, Meshlet meshlet, Bounds bounds) {
     return faces_away(meshlet, inverse(unscaled) * to_center / placement.scale, bounds.radius * eye.w);
 }
 
-// Records a visible meshlet in its slot, and says whether it is opaque.
-uint test_meshlet(GroupWork work, uint index, out Visible visible, out uint triangles, out bool opaque) {
-    uvec2 block = SCENE.groups.at[group_of(work)].block;
-    Meshlet meshlet = load_meshlet(Block(block), index);
-    Placement placement = current_placement(work.instance);
-    uint material = SCENE.palettes.at[SCENE.instances.at[work.instance].palette + material_slot(meshlet)];
+// Replaces the candidate in a slot by its record if it is visible.
+uint test_meshlet(uint slot, out Visible visible, out Meshlet meshlet, out bool opaque) {
+    Candidate candidate = CANDIDATES[slot];
+    uvec2 block = SCENE.groups.at[candidate.group].block;
+    meshlet = load_meshlet(Block(block), candidate.meshlet);
+    Placement placement = current_placement(candidate.instance);
+    uint material = SCENE.palettes.at[SCENE.instances.at[candidate.instance].palette + material_slot(meshlet)];
     uint flags = SCENE.materials.at[material].flags;
     bool double_sided = (flags & MATERIAL_DOUBLE_SIDED) != 0u;
     Bounds bounds;
     meshlet_bounds(meshlet, bounds.center, bounds.half_extent, bounds.radius);
 
-    if (is_replaced_by_finer(work, placement, meshlet)) return VERDICT_DETAIL;
+    if (is_replaced_by_finer(candidate, placement, meshlet)) return VERDICT_DETAIL;
     if (fails_frustum(placement, bounds)) return VERDICT_FRUSTUM;
     if (!double_sided && fails_cone(placement, meshlet, bounds)) return VERDICT_BACKFACE;
-    uint verdict = test_occlusion(work.instance, placement, bounds);
+    uint verdict = test_occlusion(candidate.instance, placement, bounds);
     if (verdict != VERDICT_VISIBLE) return verdict;
 
-    uint slot = first_slot(work) + index, level = SCENE.groups.at[group_of(work)].level;
     uint bits = (double_sided ? VISIBLE_DOUBLE_SIDED : 0u) | (is_mirrored(placement) ? VISIBLE_MIRRORED : 0u)
-        | (has_small_triangles(work) ? VISIBLE_SMALL : 0u);
-    push.visible.at[slot] = visible = pack_visible(block, index, work.instance, bits, level, material);
-    triangles = triangle_count(meshlet);
+        | (has_small_triangles(candidate) ? VISIBLE_SMALL : 0u);
+    visible = pack_visible(block, candidate.meshlet, candidate.instance, bits, SCENE.groups.at[candidate.group].level, material);
+    push.visible.at[slot] = visible;
     opaque = (flags & (MATERIAL_MASKED | MATERIAL_BLENDED)) == 0u;
     if (!opaque) bin_meshlet((flags & MATERIAL_MASKED) != 0u ? BIN_MASKED : BIN_BLENDED, slot);
     return VERDICT_VISIBLE;
 }
 
-// Tests one meshlet in each invocation, and returns whether the caller is to draw it. The whole workgroup calls this.
-bool cull_meshlet(GroupWork work, uint judge, out Visible visible) {
-    uint group = gl_LocalInvocationIndex / GROUP_SIZE, index = gl_LocalInvocationIndex % GROUP_SIZE;
-    if (index == 0u) deferred_meshlets[group] = 0u;
-    barrier();
-
-    uint triangles;
-    bool opaque, tested = (work.mask >> index & 1u) != 0u;
-    uint verdict = tested ? test_meshlet(work, index, visible, triangles, opaque) : VERDICT_DEFERRED;
-    if (tested && verdict == VERDICT_DEFERRED) atomicOr(deferred_meshlets[group], 1u << index);
+// Tests and counts a meshlet, and returns whether the caller is to draw it.
+bool cull_meshlet(uint slot, uint judge, out Visible visible, out Meshlet meshlet) {
+    bool opaque;
+    uint verdict = test_meshlet(slot, visible, meshlet, opaque);
+    if (verdict == VERDICT_DEFERRED) defer(slot);
     tally(judge, verdict, 1u);
-    triangles = subgroupAdd(verdict == VERDICT_VISIBLE ? triangles : 0u);
+    uint triangles = subgroupAdd(verdict == VERDICT_VISIBLE ? triangle_count(meshlet) : 0u);
     if (triangles != 0u && subgroupElect()) atomicAdd(TALLY.triangles, triangles);
-    barrier();
-
-    if (index == 0u && deferred_meshlets[group] != 0u) {
-        defer(GroupWork(work.instance, work.group | MESHLETS_TESTED, work.bits, deferred_meshlets[group]));
-    }
     return verdict == VERDICT_VISIBLE && opaque;
 }

@@ -1,4 +1,4 @@
-// Tests the groups that the early phase found hidden against this frame's depth.
+// Tests the groups that the early phase found hidden against this frame's depth, and passes on such meshlets.
 
 #include "geometry/select.glsl"
 
@@ -7,12 +7,14 @@ layout(local_size_x = LIST_WORKGROUP) in;
 void main() {
     uint entry = workgroup_index() * LIST_WORKGROUP + gl_LocalInvocationIndex;
     if (entry >= PHASE.lists[WORK_DEFERRED].count) return;
-    GroupWork work = push.deferred.at[entry];
-    uint verdict = test_occlusion(work.instance, current_placement(work.instance), SCENE.groups.at[group_of(work)].bounds);
-
-    // The early phase counted a group whose meshlets it reached, but not yet the meshlets that it deferred.
-    bool reached = meshlets_were_tested(work);
-    tally(JUDGE_GROUP, verdict, uint(!reached));
-    if (verdict == VERDICT_VISIBLE) hand_on(work);
-    else tally(JUDGE_COMPUTE, verdict, reached ? bitCount(work.mask) : 0u);
+    uint deferred = push.deferred.at[entry], slot = deferred & ~WHOLE_GROUP;
+    Candidate candidate = CANDIDATES[slot];
+    uint verdict = VERDICT_VISIBLE, count = 1u;
+    if (deferred != slot) {
+        Bounds bounds = SCENE.groups.at[candidate.group].bounds;
+        verdict = test_occlusion(candidate.instance, current_placement(candidate.instance), bounds);
+        tally(JUDGE_GROUP, verdict, 1u);
+        count = slots_of(candidate.group);
+    }
+    if (verdict == VERDICT_VISIBLE) hand_on(candidate, slot, count);
 }

@@ -2,10 +2,10 @@
 
 #include "geometry/select.glsl"
 
-layout(local_size_x = GROUP_SIZE * GROUPS_PER_WORKGROUP) in;
+layout(local_size_x = GROUP_SIZE * SPANS_PER_WORKGROUP) in;
 
 void main() {
-    uint entry = workgroup_index() * GROUPS_PER_WORKGROUP + gl_LocalInvocationIndex / GROUP_SIZE;
+    uint entry = workgroup_index() * SPANS_PER_WORKGROUP + gl_LocalInvocationIndex / GROUP_SIZE;
     uint lane = gl_LocalInvocationIndex % GROUP_SIZE;
     if (entry >= min(PHASE.lists[WORK_SPANS].count, VIEW.span_limit) || ran_out_of_slots()) return;
     uvec2 span = push.spans.at[entry];

@@ -53,7 +53,7 @@ void select_groups(uint slot, Placement placement, Mesh mesh, uint coarsening) {
 
     if (ATTEMPT == ATTEMPT_FIRST && groups.y - groups.x > FEW_GROUPS && PHASE.lists[WORK_SPANS].count < VIEW.span_limit) {
         uint count = divide_up(groups.y - groups.x, GROUP_SIZE);
-        uint span = reserve(push.phase, WORK_SPANS, count, GROUPS_PER_WORKGROUP, VIEW.span_limit);
+        uint span = reserve(push.phase, WORK_SPANS, count, SPANS_PER_WORKGROUP, VIEW.span_limit);
         for (uint end = min(span + count, VIEW.span_limit); span < end; span++, groups.x += GROUP_SIZE) {
             push.spans.at[span] = uvec2(slot, groups.x | min(groups.y - groups.x, GROUP_SIZE) - 1u << 27);
         }
@@ -97,7 +97,7 @@ uint lowest_step_that_fits() {
 
 void forget_first_attempt() {
     PHASE.slots = 0u;
-    PHASE.lists[WORK_COMPUTE_GROUPS] = PHASE.lists[WORK_TASK_GROUPS] = List(uvec3(0u, 0u, 1u), 0u);
+    PHASE.lists[WORK_COMPUTE_CANDIDATES] = PHASE.lists[WORK_TASK_CANDIDATES] = List(uvec3(0u, 0u, 1u), 0u);
     if (push.phase == 0u) PHASES[1].lists[WORK_DEFERRED] = List(uvec3(0u, 0u, 1u), 0u);
 }
 

@@ -15,7 +15,7 @@ uint reserve(uint phase, uint list, uint count, uint per_workgroup, uint limit) 
     uint total = subgroupAdd(count), before = subgroupExclusiveAdd(count), first;
     if (subgroupElect()) {
         first = atomicAdd(PHASES[phase].lists[list].count, total);
-        uint row = list == WORK_TASK_GROUPS ? TASK_ROW : COMPUTE_ROW;
+        uint row = list == WORK_TASK_CANDIDATES ? TASK_ROW : COMPUTE_ROW;
         uint had = divide_up(min(first, limit), per_workgroup);
         uint needs = divide_up(min(first + total, limit), per_workgroup);
         if (had < min(needs, row)) atomicMax(PHASES[phase].lists[list].workgroups.x, min(needs, row));
@@ -29,7 +29,12 @@ uint reserve(uint phase, uint list, uint count, uint per_workgroup, uint limit) 
 // Takes one entry of a list that cannot overflow.
 uint append(uint list, uint per_workgroup) { return reserve(push.phase, list, 1u, per_workgroup, ~0u); }
 
-void defer(GroupWork work) { push.deferred.at[reserve(1u, WORK_DEFERRED, 1u, LIST_WORKGROUP, ~0u)] = work; }
+// Two lists of slots share one array, the second from its end.
+uint from_end(uint entry) { return VIEW.slot_limits.y - 1u - entry; }
+
+const uint WHOLE_GROUP = 1u << 31;
+
+void defer(uint entry) { push.deferred.at[reserve(1u, WORK_DEFERRED, 1u, LIST_WORKGROUP, ~0u)] = entry; }
 
 void bin_meshlet(uint bin, uint slot) {
     uint phase = bin == BIN_BLENDED ? 0u : push.phase;
@@ -43,13 +48,7 @@ void tally(uint judge, uint verdict, uint count) {
     }
 }
 
-uint first_slot(GroupWork work) { return work.bits & (1u << 25) - 1u; }
-uint coarsening(GroupWork work) { return work.bits >> 25 & 63u; }
-bool has_small_triangles(GroupWork work) { return work.bits >> 31 != 0u; }
-uint pack_work(uint first_slot, uint coarsening, bool small) { return first_slot | coarsening << 25 | uint(small) << 31; }
+#define CANDIDATES PtrMut_Candidate(push.visible).at
 
-// Marks work that the early phase deferred meshlet by meshlet, so that nothing is counted twice.
-const uint MESHLETS_TESTED = 1u << 31;
-
-uint group_of(GroupWork work) { return work.group & ~MESHLETS_TESTED; }
-bool meshlets_were_tested(GroupWork work) { return (work.group & MESHLETS_TESTED) != 0u; }
+uint coarsening(Candidate candidate) { return candidate.bits >> 1; }
+bool has_small_triangles(Candidate candidate) { return (candidate.bits & 1u) != 0u; }

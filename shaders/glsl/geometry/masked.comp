@@ -31,7 +31,6 @@ bool keeps_pixel(vec3 weights) {
 
 shared vec4 corners[MAX_VERTICES];
 shared vec3 vertices[MAX_VERTICES];
-// Three vertices and the triangle's index, a byte each.
 shared uint queue[MAX_TRIANGLES];
 shared uint queued;
 // The longest side of any of their boxes, in subpixels.
@@ -45,7 +44,7 @@ void queue_triangles(Visible visible, Meshlet meshlet) {
         if (!may_show(a, b, c, side) || !may_cover_sample(a, b, c)) continue;
         ivec2 p = snap(a), q = snap(b), r = snap(c), extent = max(p, max(q, r)) - min(p, min(q, r));
         atomicMax(longest, min(a.z, min(b.z, c.z)) < 0.0 ? MAX_EXTENT + 1 : max(extent.x, extent.y));
-        queue[atomicAdd(queued, 1u)] = indices.x | indices.y << 8 | indices.z << 16 | triangle << 24;
+        queue[atomicAdd(queued, 1u)] = pack_triangle(indices, triangle);
     }
 }
 
@@ -53,7 +52,7 @@ void queue_triangles(Visible visible, Meshlet meshlet) {
 void scan_queue(uint slot) {
     uint team = 1u << findMSB(clamp(uint(longest / SUBPIXELS) / 2u, 1u, 32u));
     for (uint entry = gl_LocalInvocationIndex / team; entry < queued; entry += gl_WorkGroupSize.x / team) {
-        uvec4 bytes = uvec4(queue[entry]) >> uvec4(0, 8, 16, 24) & 255u;
+        uvec4 bytes = unpack_triangle(queue[entry]);
         vec4 a = corners[bytes.x], b = corners[bytes.y], c = corners[bytes.z];
         mask_vertices = mat3(vertices[bytes.x], vertices[bytes.y], vertices[bytes.z]);
         reciprocal_ws = a.w / vec3(a.w, b.w, c.w);

@@ -2,15 +2,19 @@
 
 #include "geometry/cull.glsl"
 
-layout(local_size_x = GROUP_SIZE * GROUPS_PER_WORKGROUP) in;
+layout(local_size_x = LIST_WORKGROUP) in;
 
 void main() {
-    uint first = workgroup_index() * GROUPS_PER_WORKGROUP, count = PHASE.lists[WORK_COMPUTE_GROUPS].count;
-    if (first >= count) return;
-    uint entry = first + gl_LocalInvocationIndex / GROUP_SIZE;
-    GroupWork work = entry < count ? push.compute_groups.at[entry] : GroupWork(0u, 0u, 0u, 0u);
+    uint entry = workgroup_index() * LIST_WORKGROUP + gl_LocalInvocationIndex;
+    if (entry >= PHASE.lists[WORK_COMPUTE_CANDIDATES].count) return;
+    uint slot = push.candidates.at[entry];
     Visible visible;
-    if (cull_meshlet(work, JUDGE_COMPUTE, visible)) {
-        push.meshlets.at[append(WORK_MESHLETS, 1u)] = first_slot(work) + gl_LocalInvocationIndex % GROUP_SIZE;
+    Meshlet meshlet;
+    if (!cull_meshlet(slot, JUDGE_COMPUTE, visible, meshlet)) return;
+
+    if (max(vertex_count(meshlet), triangle_count(meshlet)) > TINY_MESHLET) {
+        push.meshlets.at[append(WORK_MESHLETS, 1u)] = slot;
+    } else {
+        push.meshlets.at[from_end(append(WORK_TINY_MESHLETS, TRIANGLES_WORKGROUP / TINY_MESHLET))] = slot;
     }
 }

@@ -3,10 +3,8 @@
 #include "layout/geometry.glsl"
 
 struct Payload {
-    uvec2 block;
-    uint instance;
-    uint first_slot;
-    uint bits[GROUP_SIZE];
+    Visible records[TASK_WORKGROUP];
+    uint slots[TASK_WORKGROUP];
 };
 
 taskPayloadSharedEXT Payload payload;

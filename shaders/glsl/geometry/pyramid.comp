@@ -25,7 +25,7 @@ void store(uint level, uvec2 texel, uint depth) {
 // Depths are not negative, so their bits compare as they do.
 uint nearest_depth(uvec2 pixel) {
     pixel = min(pixel, VIEW.size - 1u);
-    uint depth = floatBitsToUint(abs(texelFetch(textures[push.depth], ivec2(pixel), 0).x));
+    uint depth = push.depth == NONE ? 0u : floatBitsToUint(abs(texelFetch(textures[push.depth], ivec2(pixel), 0).x));
     if (uvec2(push.pixels) != uvec2(0u)) depth = max(depth, Ptr_uvec2(push.pixels).at[pixel_index(pixel)].y);
     return depth;
 }
@@ -45,7 +45,9 @@ void reduce_pixels() {
             farthest = min(farthest, depths[quadrant][i]);
             uvec2 pixel = texel * 2u + uvec2(i & 1u, i >> 1);
             if (uvec2(push.merged_depth) != uvec2(0u) && all(lessThan(pixel, VIEW.size))) {
-                push.merged_depth.at[pixel.y * VIEW.size.x + pixel.x] = uintBitsToFloat(depths[quadrant][i]);
+                float depth = uintBitsToFloat(depths[quadrant][i]);
+                push.merged_depth.at[pixel.y * VIEW.size.x + pixel.x] = depth;
+                if (push.merged_image != NONE) imageStore(images[push.merged_image], ivec2(pixel), vec4(depth));
             }
         }
         store(0u, texel, farthest);

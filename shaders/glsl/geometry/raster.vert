@@ -1,7 +1,7 @@
-// Draws the list of single triangles, which a compute pass has already tested.
+// Draws the list of single triangles, which a compute pass has already tested and transformed.
 
 #include "geometry/push.glsl"
-#include "lib/triangle.glsl"
+#include "lib/placement.glsl"
 
 layout(location = 0) flat out uint id;
 
@@ -11,10 +11,6 @@ void main() {
     id = 0u;
     if (entry >= VIEW.triangle_limit) return;
 
-    id = Ptr_uint(push.bins).at[bin_start(BIN_TRIANGLES) + entry];
-    Visible visible = Ptr_Visible(push.visible).at[slot_of(id)];
-    Meshlet meshlet = load_meshlet(visible);
-    uint vertex = decode_triangle(meshlet, triangle_of(id))[uint(gl_VertexIndex) % 3u];
-    vec4 clip = clip_position(current_placement(visible.instance), decode_position(meshlet, vertex));
-    gl_Position = snapped_position(clip, to_corner(clip));
+    gl_Position = Ptr_vec4(push.triangles).at[gl_VertexIndex];
+    id = Ptr_uint(push.triangles).at[12u * VIEW.triangle_limit + entry];
 }

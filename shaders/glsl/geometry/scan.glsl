@@ -10,6 +10,10 @@ const int MAX_EXTENT = 100 * SUBPIXELS;
 
 int cross2(ivec2 u, ivec2 v) { return u.x * v.y - u.y * v.x; }
 
+void write_pixel(uvec2 pixel, uint id, float depth) {
+    atomicMax(Pixels(push.pixels).at[pixel_index(pixel)], pack64(uvec2(id, floatBitsToUint(depth))));
+}
+
 // Covers every `stride`th column of a triangle's box, starting from `column`.
 void scan(vec4 a, vec4 b, vec4 c, uint id, int column, int stride) {
     ivec2 p = snap(a), q = snap(b), r = snap(c);
@@ -39,8 +43,7 @@ void scan(vec4 a, vec4 b, vec4 c, uint id, int column, int stride) {
 #ifdef KEEPS_PIXEL
             if (!KEEPS_PIXEL(vec3(here + bias))) continue;
 #endif
-            float depth = max(base + float(here.y) * rise.y + float(here.z) * rise.z, 0.0);
-            atomicMax(Pixels(push.pixels).at[pixel_index(uvec2(pixel, row))], pack64(uvec2(id, floatBitsToUint(depth))));
+            write_pixel(uvec2(pixel, row), id, max(base + float(here.y) * rise.y + float(here.z) * rise.z, 0.0));
         }
     }
 }

@@ -4,7 +4,7 @@
 
 uint slots_before_phase() { return push.phase == 0u ? 0u : PHASES[0].slots; }
 uint slots_in_phase() { return VIEW.slot_limits[push.phase] - slots_before_phase(); }
-uint slots_of(uint group) { return max(SCENE.groups.at[group].meshlet_count, VIEW.least_slots); }
+uint slots_of(uint group) { return SCENE.groups.at[group].meshlet_count; }
 bool ran_out_of_slots() { return PHASE.lists[WORK_RECOVERY].workgroups.x != 0u; }
 
 // The late phase starts from where the early one had to go.
@@ -18,11 +18,17 @@ vec2 threshold_range(Placement placement, uint group) {
     return vec2(all_replaced, parent_error(placement, group));
 }
 
-void hand_on(GroupWork work) {
-    if (has_small_triangles(work) || VIEW.task_shaders == 0u) {
-        push.compute_groups.at[append(WORK_COMPUTE_GROUPS, GROUPS_PER_WORKGROUP)] = work;
+// Lists `count` meshlets for testing, from this candidate and this slot on.
+void hand_on(Candidate candidate, uint slot, uint count) {
+    uint entry;
+    if (has_small_triangles(candidate) || VIEW.task_shaders == 0u) {
+        entry = reserve(push.phase, WORK_COMPUTE_CANDIDATES, count, LIST_WORKGROUP, ~0u);
     } else {
-        push.task_groups.at[append(WORK_TASK_GROUPS, 1u)] = work;
+        entry = from_end(reserve(push.phase, WORK_TASK_CANDIDATES, count, TASK_WORKGROUP, ~0u) + count - 1u);
+    }
+    for (uint end = slot + count; slot < end; slot++, entry++, candidate.meshlet++) {
+        CANDIDATES[slot] = candidate;
+        push.candidates.at[entry] = slot;
     }
 }
 
@@ -54,9 +60,12 @@ uint select_group(uint instance, Placement placement, uint group, uint coarsenin
     uint first = take_slots(slots_of(group));
     if (first == NONE) return VERDICT_DEFERRED;
     float edge = SCENE.groups.at[group].edge * pixels_per_unit(placement, vec4(bounds.center, 0.5 * bounds.radius));
-    uint mask = ~0u >> 32u - SCENE.groups.at[group].meshlet_count;
-    GroupWork work = GroupWork(instance, group, pack_work(first, coarsening, edge <= VIEW.compute_edge), mask);
-    if (verdict == VERDICT_DEFERRED) defer(work);
-    else hand_on(work);
+    Candidate candidate = Candidate(instance, group, 0u, coarsening << 1 | uint(min(edge, 1e30) <= VIEW.compute_edge));
+    if (verdict == VERDICT_DEFERRED) {
+        CANDIDATES[first] = candidate;
+        defer(first | WHOLE_GROUP);
+    } else {
+        hand_on(candidate, first, slots_of(group));
+    }
     return verdict;
 }

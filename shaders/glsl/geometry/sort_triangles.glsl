@@ -1,89 +1,117 @@
-// Tests the triangles of one meshlet. Small ones are rasterized on the spot if COMPUTE_RASTER is defined, and the rest
-// are listed for the hardware.
+// Tests the triangles of one meshlet, or of a few tiny ones. Small triangles are rasterized on the spot if
+// COMPUTE_RASTER is defined. The rest are listed for the hardware or, where there is none, cut into tiles.
 
 #include "geometry/lists.glsl"
 #include "lib/triangle.glsl"
 
-layout(local_size_x_id = 0) in;
+layout(local_size_x = TRIANGLES_WORKGROUP) in;
+layout(constant_id = 0) const uint LIST = WORK_MESHLETS;
 layout(constant_id = 1) const uint MAX_VERTICES = 256;
 layout(constant_id = 2) const uint MAX_TRIANGLES = 256;
+layout(constant_id = 3) const bool HAS_HARDWARE = true;
 
-shared vec4 corners[MAX_VERTICES];
-shared uint spilled;
+const uint LANES = LIST == WORK_TINY_MESHLETS ? TINY_MESHLET : TRIANGLES_WORKGROUP;
+const uint MESHLETS = TRIANGLES_WORKGROUP / LANES;
 
-void list_for_hardware(uint slot, uint triangle) {
+shared vec4 corners[MESHLETS * MAX_VERTICES];
+shared uint spilled[MESHLETS];
+
+// This invocation's meshlet: its place in the workgroup, and its slot.
+uint mine, slot;
+
+vec4 corner(uint vertex) { return corners[mine * MAX_VERTICES + vertex]; }
+
+void spill() {
+    if (atomicExchange(spilled[mine], 1u) == 0u) bin_meshlet(BIN_SPILLED, slot);
+}
+
+void list_for_hardware(Placement placement, Meshlet meshlet, uvec3 indices, uint id) {
     uvec4 ballot = subgroupBallot(true);
     uint before = subgroupBallotExclusiveBitCount(ballot), first = VIEW.triangle_limit;
     if (subgroupElect() && PHASE.draws[BIN_TRIANGLES].vertex_count / 3u < first) {
         first = atomicAdd(PHASE.draws[BIN_TRIANGLES].vertex_count, 3u * subgroupBallotBitCount(ballot)) / 3u;
     }
     uint entry = subgroupBroadcastFirst(first) + before;
-    if (entry < VIEW.triangle_limit) push.bins.at[bin_start(BIN_TRIANGLES) + entry] = visibility_id(slot, triangle);
-    else if (atomicExchange(spilled, 1u) == 0u) bin_meshlet(BIN_SPILLED, slot);
+    if (entry >= VIEW.triangle_limit) {
+        spill();
+        return;
+    }
+    PtrMut_uint(push.triangles).at[12u * VIEW.triangle_limit + entry] = id;
+    for (uint index = 0u; index < 3u; index++) {
+        vec4 on_screen = corner(indices[index]);
+        vec4 clip = on_screen;
+        if (needs_clipping(on_screen)) clip = clip_position(placement, decode_position(meshlet, indices[index]));
+        push.triangles.at[3u * entry + index] = snapped_position(clip, on_screen);
+    }
 }
 
 #ifdef COMPUTE_RASTER
 #include "geometry/scan.glsl"
 
 // A box of more pixels than this is shared among a team of invocations, so that one does not hold up the rest.
-layout(constant_id = 3) const int SOLO_PIXELS = 16;
-layout(constant_id = 4) const uint TEAM = 8;
+layout(constant_id = 4) const int SOLO_PIXELS = 16;
+layout(constant_id = 5) const uint TEAM = 8;
 
-// Three vertices and the triangle's index, a byte each.
-shared uint queue[MAX_TRIANGLES];
-shared uint queued;
+shared uint queue[MESHLETS * MAX_TRIANGLES];
+shared uint queued[MESHLETS];
 
-// False if the triangle is too large, or needs clipping.
-bool rasterize(vec4 a, vec4 b, vec4 c, uvec3 indices, uint slot, uint triangle) {
-    if (min(a.z, min(b.z, c.z)) < 0.0) return false;
-    ivec2 p = snap(a), q = snap(b), r = snap(c), extent = max(p, max(q, r)) - min(p, min(q, r));
-    int longest = max(extent.x, extent.y);
-    if (longest > MAX_EXTENT || float(longest) > 4.0 * float(SUBPIXELS) * VIEW.compute_edge) return false;
-
-    ivec4 box = pixel_box(p, q, r);
+void rasterize(vec4 a, vec4 b, vec4 c, uvec3 indices, uint triangle) {
+    ivec4 box = pixel_box(snap(a), snap(b), snap(c));
     if ((box.z - box.x + 1) * (box.w - box.y + 1) <= SOLO_PIXELS) scan(a, b, c, visibility_id(slot, triangle), 0, 1);
-    else queue[atomicAdd(queued, 1u)] = indices.x | indices.y << 8 | indices.z << 16 | triangle << 24;
-    return true;
+    else queue[mine * MAX_TRIANGLES + atomicAdd(queued[mine], 1u)] = pack_triangle(indices, triangle);
 }
 
-void rasterize_queue(uint slot) {
-    for (uint entry = gl_LocalInvocationIndex / TEAM; entry < queued; entry += gl_WorkGroupSize.x / TEAM) {
-        uvec4 bytes = uvec4(queue[entry]) >> uvec4(0, 8, 16, 24) & 255u;
-        uint id = visibility_id(slot, bytes.w);
-        scan(corners[bytes.x], corners[bytes.y], corners[bytes.z], id, int(gl_LocalInvocationIndex % TEAM), int(TEAM));
+void rasterize_queue(uint lane) {
+    for (uint entry = lane / TEAM; entry < queued[mine]; entry += LANES / TEAM) {
+        uvec4 bytes = unpack_triangle(queue[mine * MAX_TRIANGLES + entry]);
+        scan(corner(bytes.x), corner(bytes.y), corner(bytes.z), visibility_id(slot, bytes.w), int(lane % TEAM), int(TEAM));
     }
+}
+
+void list_tiles(ivec4 box, uint id) {
+    uvec2 counts = uvec2(box.zw - box.xy) / RASTER_TILE + 1u;
+    uint count = counts.x * counts.y, first = VIEW.triangle_limit;
+    if (PHASE.lists[WORK_TILES].count < first) first = reserve(push.phase, WORK_TILES, count, 1u, first);
+    for (uint tile = 0u; tile < count && first + tile < VIEW.triangle_limit; tile++) {
+        PtrMut_uvec2(push.triangles).at[first + tile] = uvec2(id, tile % counts.x | tile / counts.x << 16);
+    }
+    if (first + count > VIEW.triangle_limit) spill();
 }
 #endif
 
 void main() {
-    uint entry = workgroup_index(), lane = gl_LocalInvocationIndex;
-    if (entry >= PHASE.lists[WORK_MESHLETS].count) return;
-    uint slot = Ptr_uint(push.meshlets).at[entry];
+    mine = MESHLETS == 1u ? 0u : gl_LocalInvocationIndex / LANES;
+    uint first = workgroup_index() * MESHLETS, count = PHASE.lists[LIST].count, lane = gl_LocalInvocationIndex % LANES;
+    if (first >= count) return;
+    uint entry = min(first + mine, count - 1u);
+    slot = Ptr_uint(push.meshlets).at[LIST == WORK_TINY_MESHLETS ? from_end(entry) : entry];
     Visible visible = Ptr_Visible(push.visible).at[slot];
     Meshlet meshlet = load_meshlet(visible);
     Placement placement = current_placement(visible.instance);
 
-    spilled = 0u;
+    spilled[mine] = 0u;
 #ifdef COMPUTE_RASTER
-    queued = 0u;
+    queued[mine] = 0u;
 #endif
-    for (uint vertex = lane; vertex < vertex_count(meshlet); vertex += gl_WorkGroupSize.x) {
-        corners[vertex] = to_corner(clip_position(placement, decode_position(meshlet, vertex)));
+    for (uint vertex = lane; vertex < vertex_count(meshlet); vertex += LANES) {
+        corners[mine * MAX_VERTICES + vertex] = to_corner(clip_position(placement, decode_position(meshlet, vertex)));
     }
     barrier();
 
     float side = kept_side(visible);
-    for (uint triangle = lane; triangle < triangle_count(meshlet); triangle += gl_WorkGroupSize.x) {
+    for (uint triangle = lane; triangle < triangle_count(meshlet) && first + mine < count; triangle += LANES) {
         uvec3 indices = decode_triangle(meshlet, triangle);
-        vec4 a = corners[indices.x], b = corners[indices.y], c = corners[indices.z];
+        vec4 a = corner(indices.x), b = corner(indices.y), c = corner(indices.z);
         if (!may_show(a, b, c, side)) continue;
 #ifdef COMPUTE_RASTER
-        if ((visible.bits & VISIBLE_SMALL) != 0u && rasterize(a, b, c, indices, slot, triangle)) continue;
+        if ((visible.bits & VISIBLE_SMALL) != 0u && is_small(a, b, c)) rasterize(a, b, c, indices, triangle);
+        else if (!HAS_HARDWARE) list_tiles(clipped_box(a, b, c), visibility_id(slot, triangle));
+        else
 #endif
-        if (may_cover_sample(a, b, c)) list_for_hardware(slot, triangle);
+        if (may_cover_sample(a, b, c)) list_for_hardware(placement, meshlet, indices, visibility_id(slot, triangle));
     }
 #ifdef COMPUTE_RASTER
     barrier();
-    rasterize_queue(slot);
+    rasterize_queue(lane);
 #endif
 }

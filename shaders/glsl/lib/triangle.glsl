@@ -31,7 +31,8 @@ bool needs_clipping(vec4 corner) { return corner.z < 0.0; }
 vec4 snapped_position(vec4 clip, vec4 corner) {
     if (needs_clipping(corner)) return clip;
     precise vec2 snapped = roundEven(corner.xy) / VIEW.subpixels_from_ndc * clip.w;
-    return vec4(snapped, clip.zw);
+    precise float z = corner.z * clip.w;
+    return vec4(snapped, z, clip.w);
 }
 
 // Subpixels from the centre of the first pixel.
@@ -53,6 +54,37 @@ vec3 homogeneous(vec4 corner) {
     return vec3(needs_clipping(corner) ? corner.xy : corner.xy / VIEW.subpixels_from_ndc * corner.w, corner.w);
 }
 
+// As `pixel_box`, for a triangle that may need clipping. An edge that passes the camera runs off to infinity.
+ivec4 clipped_box(vec4 a, vec4 b, vec4 c) {
+    if (min(a.z, min(b.z, c.z)) >= 0.0) return pixel_box(snap(a), snap(b), snap(c));
+    mat3 points = mat3(homogeneous(a), homogeneous(b), homogeneous(c));
+    vec2 least = vec2(2.0), most = vec2(-2.0);
+    [[unroll]] for (uint index = 0u; index < 3u; index++) {
+        vec3 p = points[index], q = points[(index + 1u) % 3u];
+        if (p.z > 0.0) {
+            least = min(least, p.xy / p.z);
+            most = max(most, p.xy / p.z);
+        }
+        if ((p.z > 0.0) != (q.z > 0.0)) {
+            vec2 heading = p.xy * abs(q.z) + q.xy * abs(p.z);
+            least = mix(least, vec2(-2.0), lessThanEqual(heading, vec2(0.0)));
+            most = mix(most, vec2(2.0), greaterThanEqual(heading, vec2(0.0)));
+        }
+    }
+    vec4 box = (clamp(vec4(least, most), -2.0, 2.0) * 0.5 + 0.5) * vec2(VIEW.size).xyxy;
+    return ivec4(max(ivec2(floor(box.xy)), 0), min(ivec2(floor(box.zw)), ivec2(VIEW.size) - 1));
+}
+
+// Three vertices and the triangle's index, a byte each.
+uint pack_triangle(uvec3 indices, uint triangle) { return indices.x | indices.y << 8 | indices.z << 16 | triangle << 24; }
+uvec4 unpack_triangle(uint packed) { return uvec4(packed) >> uvec4(0, 8, 16, 24) & 255u; }
+
+// Whether the compute rasterizer takes a triangle as a small one.
+bool is_small(vec4 a, vec4 b, vec4 c) {
+    ivec2 p = snap(a), q = snap(b), r = snap(c), extent = max(p, max(q, r)) - min(p, min(q, r));
+    return min(a.z, min(b.z, c.z)) >= 0.0 && max(extent.x, extent.y) <= VIEW.small_extent;
+}
+
 // False if a triangle faces away or has no pixel centre in its box.
 //
 // The side is judged before snapping, as the cone test judges it. A sliver too thin to judge is kept, since it may be
@@ -61,7 +93,8 @@ bool may_show(vec4 a, vec4 b, vec4 c, float side) {
     if (min(a.z, min(b.z, c.z)) < 0.0) {
         vec3 origin = homogeneous(a), u = homogeneous(b) - origin, v = homogeneous(c) - origin;
         float doubt = 1e-7 * length(origin) * length(u) * length(v);
-        return max(a.w, max(b.w, c.w)) > 0.0 && dot(origin, cross(u, v)) * side >= -doubt;
+        ivec4 box = clipped_box(a, b, c);
+        return dot(origin, cross(u, v)) * side >= -doubt && all(lessThanEqual(box.xy, box.zw));
     }
     vec2 u = b.xy - a.xy, v = c.xy - a.xy, lengths = abs(u) + abs(v);
     precise float area = u.x * v.y - u.y * v.x;

@@ -4,16 +4,24 @@
 //! the number of slots bounds every list that follows.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, UVec3};
+use glam::{UVec2, UVec3, Vec4};
 
 use super::view::View;
 use super::{Ptr, PtrMut};
 
 /// The most meshlets in a group, and the most groups in a span.
 pub const GROUP_SIZE: u32 = 32;
-/// Groups or spans in one compute workgroup.
-pub const GROUPS_PER_WORKGROUP: u32 = 4;
-/// Invocations in a workgroup that takes one batch or one deferred group each.
+/// Spans in one workgroup.
+pub const SPANS_PER_WORKGROUP: u32 = 4;
+/// Meshlets in one task workgroup.
+pub const TASK_WORKGROUP: u32 = 32;
+/// The most vertices, and the most triangles, of a meshlet that shares a workgroup with others.
+pub const TINY_MESHLET: u32 = 32;
+/// Invocations in a workgroup that tests the triangles of one meshlet, or of several tiny ones.
+pub const TRIANGLES_WORKGROUP: u32 = 128;
+/// The side in pixels of the part of a large triangle that one workgroup rasterizes.
+pub const RASTER_TILE: u32 = 128;
+/// Invocations in a workgroup that takes one entry of a list each.
 pub const LIST_WORKGROUP: u32 = 128;
 /// Workgroups in a row of a compute dispatch. Further rows carry it past the limit of 65,535.
 pub const COMPUTE_ROW: u32 = 512;
@@ -84,14 +92,18 @@ pub enum Work {
     Spans,
     /// The batches again, if the slots ran out.
     Recovery,
-    /// Groups that the early phase found hidden, wholly or in part. Only the late phase has these.
+    /// Groups and meshlets that the early phase found hidden. Only the late phase has these.
     Deferred,
-    /// Groups whose meshlets a compute pass tests.
-    ComputeGroups,
-    /// Groups whose meshlets the task shader tests.
-    TaskGroups,
+    /// Meshlets for a compute pass to test.
+    ComputeCandidates,
+    /// Meshlets for the task shader to test.
+    TaskCandidates,
     /// Visible meshlets whose triangles a compute pass tests.
     Meshlets,
+    /// The same, for those within [`TINY_MESHLET`].
+    TinyMeshlets,
+    /// Parts of large triangles, when there is no hardware rasterizer to take them.
+    Tiles,
 }
 
 /// The lists that a vertex shader draws.
@@ -136,7 +148,7 @@ pub struct Draw {
 #[repr(C)]
 pub struct Phase {
     /// By [`Work`].
-    pub lists: [List; 7],
+    pub lists: [List; 9],
     /// By [`Bin`].
     pub draws: [Draw; 5],
     /// Slots taken.
@@ -173,19 +185,18 @@ pub struct Counters {
     pub phases: [Phase; 2],
 }
 
-/// Some meshlets of one group of one instance.
+/// What a slot holds until its meshlet is tested.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
-pub struct GroupWork {
+pub struct Candidate {
     /// The instance's slot in its table.
     pub instance: u32,
-    /// The group's index in its table. The top bit is set once the early phase has tested its meshlets.
+    /// The group's index in its table.
     pub group: u32,
-    /// The slot of the group's first meshlet in 25 bits, then the step of coarsening in 6, then a bit that is set if
-    /// its triangles are small enough for the compute rasterizer.
+    /// The meshlet's index in the group.
+    pub meshlet: u32,
+    /// The step of coarsening that it was selected at, times two, plus one if its triangles suit the compute rasterizer.
     pub bits: u32,
-    /// A bit for each meshlet to test.
-    pub mask: u32,
 }
 
 /// What a slot holds once its meshlet is found visible.
@@ -214,15 +225,16 @@ pub struct GeometryPush {
     pub batches: PtrMut<u32>,
     /// The entries of [`Work::Spans`]: an instance, and its first group in 27 bits under the count less one.
     pub spans: PtrMut<UVec2>,
-    /// The entries of [`Work::Deferred`].
-    pub deferred: PtrMut<GroupWork>,
-    /// The entries of [`Work::ComputeGroups`].
-    pub compute_groups: PtrMut<GroupWork>,
-    /// The entries of [`Work::TaskGroups`].
-    pub task_groups: PtrMut<GroupWork>,
-    /// The entries of [`Work::Meshlets`]: slots.
+    /// The entries of [`Work::Deferred`]: a meshlet's slot, or a group's first with the top bit set.
+    pub deferred: PtrMut<u32>,
+    /// Slots: those of [`Work::ComputeCandidates`] from the start, and of [`Work::TaskCandidates`] from the end.
+    pub candidates: PtrMut<u32>,
+    /// Slots: those of [`Work::Meshlets`] from the start, and of [`Work::TinyMeshlets`] from the end.
     pub meshlets: PtrMut<u32>,
-    /// The entries of each [`Bin`], one bin after another: slots, or visibility IDs for single triangles.
+    /// The entries of [`Bin::Triangles`]: three clip positions each, then the visibility IDs of all. Or else those of
+    /// [`Work::Tiles`]: a visibility ID, and a tile's column and row.
+    pub triangles: PtrMut<Vec4>,
+    /// The slots in each other [`Bin`], one bin after another.
     pub bins: PtrMut<u32>,
     /// By slot.
     pub visible: PtrMut<Visible>,
@@ -232,7 +244,11 @@ pub struct GeometryPush {
     pub pixels: PtrMut<UVec2>,
     /// Receives the nearer of the two rasterizers' depths.
     pub merged_depth: PtrMut<f32>,
-    /// The hardware rasterizer's depth, as a sampled image.
+    /// A storage image that receives the same, or `NONE`.
+    pub merged_image: u32,
+    /// Keeps the size a multiple of 8.
+    pub unused: u32,
+    /// The hardware rasterizer's depth, as a sampled image, or `NONE`.
     pub depth: u32,
     /// 0 in the early phase and 1 in the late.
     pub phase: u32,

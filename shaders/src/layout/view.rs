@@ -65,13 +65,14 @@ pub struct View {
 
     /// How many slots the early phase may use, and how many both may use together.
     pub slot_limits: UVec2,
-    /// The fewest slots that a group takes, which bounds the lists of groups.
-    pub least_slots: u32,
+    /// The longest side in subpixels of the box of a triangle that the compute rasterizer takes as a small one.
+    pub small_extent: i32,
     /// The length of the list of spans.
     pub span_limit: u32,
-    /// The length of the list of triangles.
+    /// The length of the list of triangles, or of tiles.
     pub triangle_limit: u32,
-    /// The typical edge, in pixels, up to which a group goes to the compute rasterizer. Negative when that is off.
+    /// The typical edge, in pixels, up to which a group goes to the compute rasterizer. Negative when that is off,
+    /// and `f32::MAX` when it draws everything.
     pub compute_edge: f32,
     /// Not 0 when other groups go to task shaders.
     pub task_shaders: u32,

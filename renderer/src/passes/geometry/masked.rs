@@ -32,7 +32,7 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<
     if let Some(ids) = &mut work.out.ids {
         pass.color(ids, Load::Keep);
     }
-    pass.depth(&mut work.out.depth, DepthLoad::Keep);
+    pass.depth(work.out.depth.attachment_mut(), DepthLoad::Keep);
     pass.record(move |cx| {
         pipeline.draw_indirect(cx, &declared.push(cx), declared.counters, draw_offset(declared.phase, bin));
     });

@@ -1,18 +1,16 @@
-//! Tests meshlets and then their triangles in compute, and rasterizes the small triangles there.
+//! Tests meshlets and then their triangles in compute, and rasterizes there what is not left to the hardware.
 
 use cairn_framegraph::{COMPUTE, Frame};
-use cairn_shaders::layout::geometry::Work as List;
-use cairn_shaders::{MESHLETS_COMP, TRIANGLES_COMP, TRIANGLES_RASTER_COMP};
+use cairn_shaders::layout::geometry::{TINY_MESHLET, Work as List};
+use cairn_shaders::{MESHLETS_COMP, TILES_COMP, TRIANGLES_COMP, TRIANGLES_RASTER_COMP};
 
 use super::work::{Use, Work};
 use crate::Result;
 
-/// Invocations for each meshlet.
-const WORKGROUP: u32 = 64;
 /// The most pixels in a triangle's box that one invocation scans alone.
 const SOLO_PIXELS: u32 = 16;
-/// Invocations for each larger triangle.
-const TEAM: u32 = 8;
+/// Invocations for each of the other small triangles.
+const TEAM: u32 = 4;
 
 pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<()> {
     if work.plan.mesh_shaders && !work.plan.compute_raster {
@@ -21,13 +19,28 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<
     let pipelines = &work.renderer.pipelines;
     let meshlets = pipelines.compute(&MESHLETS_COMP, &[])?;
     let (pass, declared) = work.pass(frame, "meshlets", COMPUTE, &[Use::Lists, Use::Occluders, Use::Visible], 1);
-    pass.record(move |cx| declared.dispatch(cx, meshlets, List::ComputeGroups));
+    pass.record(move |cx| declared.dispatch(cx, meshlets, List::ComputeCandidates));
 
     let shader = if work.plan.compute_raster { &TRIANGLES_RASTER_COMP } else { &TRIANGLES_COMP };
-    let (vertices, triangles) = (work.scene.max_vertices.max(64), work.scene.max_triangles.max(128));
-    let constants = [WORKGROUP, vertices.next_power_of_two(), triangles.next_power_of_two(), SOLO_PIXELS, TEAM];
-    let triangles = pipelines.compute(shader, &constants)?;
-    let (pass, declared) = work.pass(frame, "triangles", COMPUTE, &[Use::Lists, Use::Visible, Use::Pixels], 1);
-    pass.record(move |cx| declared.dispatch(cx, triangles, List::Meshlets));
+    let variant = |list: List, vertices: u32, triangles: u32| {
+        let hardware = work.plan.hardware_raster.into();
+        pipelines.compute(shader, &[list as u32, vertices, triangles, hardware, SOLO_PIXELS, TEAM])
+    };
+    let [vertices, triangles] =
+        [work.scene.max_vertices.max(64), work.scene.max_triangles.max(128)].map(u32::next_power_of_two);
+    let whole = variant(List::Meshlets, vertices, triangles)?;
+    let tiny = variant(List::TinyMeshlets, TINY_MESHLET, TINY_MESHLET)?;
+    let uses = [Use::Lists, Use::Visible, Use::Pixels];
+    let (pass, declared) = work.pass(frame, "triangles", COMPUTE, &uses, 2);
+    pass.record(move |cx| {
+        declared.dispatch(cx, whole, List::Meshlets);
+        declared.dispatch(cx, tiny, List::TinyMeshlets);
+    });
+
+    if !work.plan.hardware_raster {
+        let tiles = pipelines.compute(&TILES_COMP, &[])?;
+        let (pass, declared) = work.pass(frame, "tiles", COMPUTE, &uses, 1);
+        pass.record(move |cx| declared.dispatch(cx, tiles, List::Tiles));
+    }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! From a scene to a view's visibility and depth: selection, culling and both rasterizers, in two occlusion phases.
 
+mod depth;
 mod masked;
 mod meshlets;
 mod pyramid;
@@ -30,8 +31,9 @@ pub(crate) struct Geometry {
     pub view: BufferHandle,
     pub constants: view::View,
     /// The depth of both rasterizers.
-    pub depth: ImageHandle,
-    /// The hardware rasterizer's visibility IDs. Junk where it drew nothing, and absent for `Target::Depth`.
+    pub depth: depth::Depth,
+    /// The hardware rasterizer's visibility IDs. Junk where it drew nothing, and absent if it did not run
+    /// or for `Target::Depth`.
     pub ids: Option<ImageHandle>,
     /// The compute rasterizer's visibility IDs and depths, if it ran.
     pub pixels: Option<BufferHandle>,

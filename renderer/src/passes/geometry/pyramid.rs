@@ -1,9 +1,10 @@
-//! Builds the depth pyramid and, after the last phase, merges the compute rasterizer's depth into the depth image.
+//! Builds the depth pyramid and, after the last phase, merges the depths of the two rasterizers.
 
 use ash::vk;
-use cairn_framegraph::{BufferDesc, BufferHandle, COMPUTE, Frame, ImageHandle, Sampled, Storage, Transfer};
+use cairn_framegraph::{BufferDesc, COMPUTE, Frame, ImageDesc, Sampled, Storage};
 use cairn_shaders::PYRAMID_COMP;
 use cairn_shaders::layout::geometry::{GeometryPush, PYRAMID_TILE};
+use cairn_shaders::layout::scene::NONE;
 
 use super::work::Work;
 use crate::Result;
@@ -17,38 +18,31 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<
     let (pipelines, size) = (&work.renderer.pipelines, work.plan.constants.size);
     let pipeline = pipelines.compute(&PYRAMID_COMP, &[])?;
     let mut merged =
-        merges.then(|| frame.buffer("merged depth", BufferDesc::array::<f32>(size.element_product() as usize)));
+        merges.then(|| frame.buffer("depth to copy", BufferDesc::array::<f32>(size.element_product() as usize)));
+
+    let desc = ImageDesc::d2(vk::Format::R32_SFLOAT, size.x, size.y);
+    let mut image = (merges && work.shares_merged).then(|| frame.image("merged depth", desc));
 
     let (mut pass, mut declared) = work.pass(frame, "pyramid", COMPUTE, &[], 1);
     let out = &mut work.out;
-    let depth = pass.read(&out.depth, Sampled(COMPUTE));
+    let depth = work.has_attachments.then(|| pass.read(out.depth.attachment(), Sampled(COMPUTE)));
     declared.pixels = out.pixels.as_ref().map(|pixels| pass.read(pixels, Storage(COMPUTE)));
     declared.pyramid = out.pyramid.as_mut().filter(|_| builds).map(|pyramid| pass.overwrite(pyramid, Storage(COMPUTE)));
-    let target = merged.as_mut().map(|merged| pass.overwrite(merged, Storage(COMPUTE)));
+    let merged_depth = merged.as_mut().map(|merged| pass.overwrite(merged, Storage(COMPUTE)));
+    let merged_image = image.as_mut().map(|image| pass.overwrite(image, Storage(COMPUTE)));
     pass.record(move |cx| -> Result<()> {
         let push = GeometryPush {
-            depth: pipelines.bindless.sampled(cx, depth)?,
-            merged_depth: target.map_or(0, |target| cx.address(target)).into(),
+            depth: depth.map_or(Ok(NONE), |depth| pipelines.bindless.sampled(cx, depth))?,
+            merged_depth: merged_depth.map_or(0, |buffer| cx.address(buffer)).into(),
+            merged_image: merged_image.map_or(Ok(NONE), |image| pipelines.bindless.storage(cx, image))?,
             ..declared.push(cx)
         };
         pipeline.dispatch(cx, &push, (size + PYRAMID_TILE - 1) / PYRAMID_TILE);
         Ok(())
     });
     if let Some(merged) = merged {
-        copy_to_image(frame, &merged, &mut out.depth);
+        out.depth.fill_attachment(frame, &merged);
+        out.depth.merged = image;
     }
     Ok(())
-}
-
-/// A compute shader cannot write a depth image, but a copy can.
-fn copy_to_image(frame: &mut Frame<'_>, merged: &BufferHandle, depth: &mut ImageHandle) {
-    let mut pass = frame.pass("merge depth");
-    let (source, target) = (pass.read(merged, Transfer), pass.overwrite(depth, Transfer));
-    pass.record(move |cx| {
-        let region =
-            vk::BufferImageCopy::default().image_subresource(cx.layers(target)).image_extent(cx.extent(target));
-        let (buffer, image) = (cx.buffer(source), cx.image(target));
-        // SAFETY: both are declared, and the buffer holds a depth between 0 and 1 for each pixel.
-        unsafe { cx.device().cmd_copy_buffer_to_image(cx.commands(), buffer, image, cx.layout(target), &[region]) }
-    });
 }

@@ -11,6 +11,9 @@ use crate::Result;
 use crate::pipelines::{Depth, PipelineDesc};
 
 pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<()> {
+    if !work.has_attachments {
+        return Ok(());
+    }
     let (renderer, has_ids) = (work.renderer, work.out.ids.is_some());
     let pipeline = |shaders: &[&'static Shader]| {
         // Depth alone needs no fragment shader.
@@ -23,9 +26,11 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<
     };
     let is_narrow = work.scene.max_vertices <= NARROW_VERTICES && work.scene.max_triangles <= NARROW_TRIANGLES;
     let mesh = if is_narrow { &RASTER_MESH } else { &RASTER_WIDE_MESH };
-    let tasks = work.plan.mesh_shaders.then(|| pipeline(&[&RASTER_TASK, mesh, &RASTER_MESH_FRAG])).transpose()?;
+    let tasks = (work.plan.mesh_shaders && work.plan.hardware_raster)
+        .then(|| pipeline(&[&RASTER_TASK, mesh, &RASTER_MESH_FRAG]))
+        .transpose()?;
     let mut bins = None;
-    if work.plan.compute_raster || !work.plan.mesh_shaders {
+    if work.plan.hardware_raster && (work.plan.compute_raster || !work.plan.mesh_shaders) {
         let [triangles, spilled] = [&RASTER_VERT, &SPILLED_VERT].map(|vertex| pipeline(&[vertex, &RASTER_FRAG]));
         bins = Some([(triangles?, Bin::Triangles), (spilled?, Bin::Spilled)]);
     }
@@ -37,11 +42,11 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<
     if let Some(ids) = &mut work.out.ids {
         pass.color(ids, if is_early { Load::Discard } else { Load::Keep });
     }
-    pass.depth(&mut work.out.depth, if is_early { DepthLoad::Clear(0.0) } else { DepthLoad::Keep });
+    pass.depth(work.out.depth.attachment_mut(), if is_early { DepthLoad::Clear(0.0) } else { DepthLoad::Keep });
     pass.record(move |cx| {
         let push = declared.push(cx);
         if let Some(tasks) = tasks {
-            tasks.draw_tasks_indirect(cx, &push, declared.counters, declared.offset(List::TaskGroups));
+            tasks.draw_tasks_indirect(cx, &push, declared.counters, declared.offset(List::TaskCandidates));
         }
         for (pipeline, bin) in bins.into_iter().flatten() {
             pipeline.draw_indirect(cx, &push, declared.counters, draw_offset(declared.phase, bin));

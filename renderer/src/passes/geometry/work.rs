@@ -7,9 +7,10 @@ use bytemuck::Zeroable;
 use cairn_framegraph::{
     BufferDesc, BufferHandle, BufferRef, Context, Frame, ImageDesc, Indirect, Pass, Stages, Storage, Transfer,
 };
-use cairn_shaders::layout::geometry::{self as layout, Bin, Counters, Draw, GeometryPush, GroupWork, List, Visible};
+use cairn_shaders::layout::geometry::{self as layout, Bin, Counters, Draw, GeometryPush, List, Visible};
 use cairn_shaders::layout::view;
 
+use super::depth::Depth;
 use super::{Geometry, Target};
 use crate::Renderer;
 use crate::pipelines::{DEPTH_FORMAT, Pipeline};
@@ -53,6 +54,10 @@ pub(super) struct Work<'a, 's> {
     pub scene: &'s Tables,
     pub plan: ViewFrame,
     pub phase: Phase,
+    /// Whether anything is drawn into the depth attachment.
+    pub has_attachments: bool,
+    /// Whether later passes sample the depth that a compute pass merged.
+    pub shares_merged: bool,
     pub out: Geometry,
     lists: BufferHandle,
     /// Where each of the lists starts, in the order of `GeometryPush`, and where the last ends.
@@ -84,27 +89,28 @@ impl<'a, 's> Work<'a, 's> {
     ) -> Self {
         let (lengths, size) = (plan.lengths, plan.constants.size);
         let batches = u64::from(scene.layout.batch_count.next_power_of_two());
-        let groups = u64::from(lengths.groups) * size_of::<GroupWork>() as u64;
+        let slots = 4 * u64::from(lengths.slots);
         let sizes = [
             8 * batches,
             4 * batches,
             8 * u64::from(lengths.spans),
-            groups,
-            groups,
-            groups,
-            4 * u64::from(lengths.slots),
+            slots,
+            slots,
+            slots,
+            52 * u64::from(lengths.triangles),
         ];
         let starts = std::array::from_fn(|list| sizes[..list].iter().map(|size| size.next_multiple_of(256)).sum());
-        let bins = Bin::Triangles as usize * lengths.slots as usize + lengths.triangles as usize;
+        let bins = Bin::Triangles as usize * lengths.slots as usize;
         let pixels = BufferDesc::array::<u64>(size.element_product() as usize);
 
         let image = |format| ImageDesc::d2(format, size.x, size.y);
-        let (depth, ids) = match target {
-            Target::Visibility => {
-                (frame.image("depth", image(DEPTH_FORMAT)), Some(frame.image("visibility", image(ID_FORMAT))))
-            }
-            Target::Depth(depth) => (depth, None),
-        };
+        let has_attachments = plan.hardware_raster || scene.materials.masked > 0;
+        let shares_merged = matches!(target, Target::Visibility);
+        let ids = (shares_merged && has_attachments).then(|| frame.image("visibility", image(ID_FORMAT)));
+        let depth = Depth::new(match target {
+            Target::Visibility => frame.image("depth", image(DEPTH_FORMAT)),
+            Target::Depth(depth) => depth,
+        });
         let out = Geometry {
             view: frame.buffer("view", BufferDesc::array::<view::View>(1)),
             constants: plan.constants,
@@ -117,7 +123,8 @@ impl<'a, 's> Work<'a, 's> {
             pyramid: plan.pyramid.take(),
         };
         let lists = frame.buffer("lists", BufferDesc::bytes(starts[7]));
-        let mut work = Self { renderer, scene, plan, phase: Phase::Early, out, lists, starts };
+        let mut work =
+            Self { renderer, scene, plan, phase: Phase::Early, has_attachments, shares_merged, out, lists, starts };
         work.reset(frame);
         work
     }
@@ -201,9 +208,9 @@ impl Declared {
             batches: list(1).into(),
             spans: list(2).into(),
             deferred: list(3).into(),
-            compute_groups: list(4).into(),
-            task_groups: list(5).into(),
-            meshlets: list(6).into(),
+            candidates: list(4).into(),
+            meshlets: list(5).into(),
+            triangles: list(6).into(),
             bins: address(self.bins).into(),
             visible: address(self.visible).into(),
             pyramid: address(self.pyramid).into(),
