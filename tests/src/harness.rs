@@ -126,12 +126,13 @@ pub fn view(camera: &model::Camera, size: impl Into<UVec2>) -> View {
 pub struct Mode(pub Path, pub ComputeRaster);
 
 impl Mode {
-    /// Both paths, without and with the compute rasterizer.
-    pub const ALL: [Self; 4] = [
+    /// Both paths, without and with the compute rasterizer, and that rasterizer alone.
+    pub const ALL: [Self; 5] = [
         Self(Path::Mesh, ComputeRaster::Off),
         Self(Path::Indirect, ComputeRaster::Off),
         Self(Path::Mesh, ComputeRaster::On),
         Self(Path::Indirect, ComputeRaster::On),
+        Self(Path::Auto, ComputeRaster::UpTo(u32::MAX)),
     ];
 
     /// As [`view`], in this mode and with this error in pixels.

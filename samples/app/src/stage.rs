@@ -28,7 +28,7 @@ impl Stage {
     pub(crate) fn new(flags: &Flags, surface_extensions: &[&'static CStr]) -> Result<Self> {
         let ReportFlags { depth, stats, dump_graph } = &flags.reports;
         files::check([depth, stats, dump_graph].into_iter().filter_map(Option::as_deref))?;
-        let gpu = Gpu::new(&GpuDesc {
+        let mut gpu = Gpu::new(&GpuDesc {
             device: flags.device.gpu.as_deref(),
             validate: flags.device.validate,
             extra_queues: !flags.device.single_queue,
@@ -36,7 +36,8 @@ impl Stage {
             ..GpuDesc::default()
         })?;
 
-        let renderer = Renderer::new(gpu.graph.device(), gpu.features())?;
+        let mut renderer = Renderer::new(gpu.graph.device(), gpu.features())?;
+        renderer.calibrate(&mut gpu.graph)?;
         let lighter = gpu.is_cpu() && !flags.picture.full_quality;
         if lighter {
             eprintln!("{} is a software device, so the defaults are lighter: see --full-quality", gpu.name());
