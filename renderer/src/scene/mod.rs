@@ -134,7 +134,7 @@ impl Scene {
 
     /// Adds a mesh, with a material for each of its slots. Adding it again with other materials shares its geometry.
     pub fn add_mesh(&mut self, mesh: &Mesh, materials: &[MaterialId]) -> Result<MeshId> {
-        if materials.len() < mesh.material_slots() as usize {
+        if materials.len() < mesh.material_slots() as usize && mesh.triangle_count() > 0 {
             let (slots, given) = (mesh.material_slots(), materials.len());
             return Err(Error::Invalid(format!(
                 "the mesh has {slots} material slots, but {given} materials were given"

@@ -89,8 +89,10 @@ void draw_meshlet(uint slot) {
 
 void main() {
     uint count = PHASE.draws[BIN_MASKED].instance_count;
+    if (gl_WorkGroupID.x >= count) return;
     for (uint entry = gl_WorkGroupID.x; entry < count; entry += gl_NumWorkGroups.x) {
-        draw_meshlet(Ptr_uint(push.bins).at[bin_start(BIN_MASKED) + entry]);
+        // Lavapipe runs a loop's uniform loads once more after it has ended, so even then they need a real meshlet.
+        draw_meshlet(Ptr_uint(push.bins).at[bin_start(BIN_MASKED) + min(entry, count - 1u)]);
         barrier();
     }
 }

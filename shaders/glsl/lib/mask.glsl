@@ -25,11 +25,11 @@ vec3 mask_vertex(Visible visible, Meshlet meshlet, uint vertex) {
 }
 
 // The mip for a pixel that covers `area` of the texture's unit square. Each mip up to the last keeps the mask's coverage
-// when read bilinearly, which the long footprint of an anisotropic filter would spoil.
+// when read bilinearly, which blending two mips or an anisotropic filter would spoil.
 float mask_level(Mask mask, float area) {
     if (mask.image == NONE) return 0.0;
     vec2 size = vec2(textureSize(textures[nonuniformEXT(mask.image)], 0));
-    return min(0.5 * log2(abs(area) * size.x * size.y + 1e-6), mask.last_level);
+    return min(roundEven(0.5 * log2(abs(area) * size.x * size.y + 1e-6)), mask.last_level);
 }
 
 bool passes_mask(Mask mask, vec3 interpolated, float level) {
