@@ -7,6 +7,9 @@ use glam::UVec2;
 use crate::view::{Sampling, distance_at_depth};
 use crate::{Renderer, Result, Scene, Stats, View};
 
+/// Over budget, what is hidden depends on what is resident and the reverse, so the two need not ever agree.
+const MOST_WAITS_OVER_BUDGET: u32 = 64;
+
 /// A picture and what went into it. Rows run from the top.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -23,15 +26,23 @@ pub struct Capture {
 
 impl Renderer {
     /// Draws a still picture and waits for it. Anti-aliasing and exposure are converged and owe nothing to earlier
-    /// frames, and the picture is redrawn until the view's lists have grown to hold all of it.
+    /// frames, and the picture is redrawn until the view's lists have grown to hold all of it and its geometry has
+    /// been streamed in. Fails if any geometry could not be read.
     pub fn capture(&self, graph: &mut Graph, scene: &mut Scene, view: &mut View) -> Result<Capture> {
         let picture = view.picture();
         let (mut index, count) = (0, if picture.antialiasing { picture.still_samples } else { 1 });
+        let (first_frame, mut waits) = (graph.device().current_frame() + 1, 0);
         loop {
             let images =
                 self.draw_and_wait(graph, scene, view, Sampling::Still { index, count }, index + 1 == count)?;
+            scene.wait_for_geometry()?;
+            if let Some(error) = scene.take_geometry_errors().into_iter().next() {
+                return Err(error.into());
+            }
+            waits += u32::from(scene.residency().limited_to_error.is_some());
+            let has_geometry = scene.has_its_geometry(first_frame) || waits > MOST_WAITS_OVER_BUDGET;
             match images {
-                _ if !view.is_settled() => index = 0,
+                _ if !(view.is_settled() && has_geometry) => index = 0,
                 Some(images) => return Capture::read(view, images),
                 None => index += 1,
             }

@@ -40,6 +40,14 @@ pub enum Error {
     /// An argument makes no sense, or is past a limit.
     #[error("{0}")]
     Invalid(String),
+    /// The geometry budget cannot hold what must always be resident.
+    #[error("a geometry budget of {budget} bytes is too small: the coarsest levels alone take {needed}")]
+    OverBudget {
+        /// The bytes in the coarsest level of every mesh.
+        needed: u64,
+        /// The budget.
+        budget: u64,
+    },
     /// A mesh's data could not be read.
     #[error(transparent)]
     Mesh(#[from] cairn_meshlet::Error),

@@ -29,7 +29,7 @@ pub use error::{Error, Result};
 pub use frame::Outputs;
 pub use gpu::{FeatureRequest, Features, Gpu, GpuDesc, ValidationLog};
 pub use renderer::Renderer;
-pub use scene::{Environment, LightId, Panorama, Sky, Weather};
+pub use scene::{Environment, LightId, Panorama, Residency, Sky, Weather};
 pub use scene::{Instance, InstanceId, MaterialId, MeshId, ModelIds, Scene, TextureId};
 pub use view::{Camera, ComputeRaster, Culling, ListLimits, MeshletCounts, Path, Pick, Settings, Stats, View};
 pub use view::{Exposure, Picture, Shadows, ToneCurve};

@@ -13,5 +13,6 @@ mod occlusion;
 mod oracles;
 mod picking;
 mod rasterizers;
+mod streaming;
 mod surfaces;
 mod transforms;

@@ -14,7 +14,7 @@ use crate::{AttributeSet, Bounds, BuildOptions, Error, Grid, Meshlet, Sphere, Tr
 /// each meshlet of a wanted group unless it also wants the finer group that the meshlet was made from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Group {
-    /// 0 for the finest. Its meshlets were made from groups of lower levels.
+    /// 0 for the finest, and no level is skipped. Its meshlets were made from groups of lower levels.
     pub level: u32,
     /// From 1 to [`Group::MAX_MESHLETS`].
     pub meshlet_count: u32,
@@ -24,7 +24,7 @@ pub struct Group {
     pub error: f32,
     /// Holds the group, its simplified form and the LOD spheres of all finer groups.
     pub lod_sphere: Sphere,
-    /// Tight bounds, for culling.
+    /// Tight bounds around the group and its simplified form, for culling.
     pub bounds: Bounds,
     /// The least error among the groups that its meshlets were made from; 0 if any meshlet is source geometry.
     pub finer_error: f32,
@@ -55,7 +55,6 @@ pub struct Mesh(Arc<Inner>);
 
 struct Inner {
     summary: Summary,
-    source_bounds: Bounds,
     bounds: Bounds,
     groups: Vec<Group>,
     blocks: Box<dyn Blocks>,
@@ -75,11 +74,28 @@ pub(crate) struct Summary {
 /// Where a mesh's blocks come from.
 pub(crate) trait Blocks: Send + Sync {
     fn read(&self, mesh: &Mesh, group: usize) -> Result<Cow<'_, [u32]>, Error>;
+
+    fn is_in_memory(&self) -> bool {
+        false
+    }
 }
 
 impl Blocks for Vec<Box<[u32]>> {
     fn read(&self, _: &Mesh, group: usize) -> Result<Cow<'_, [u32]>, Error> {
         Ok(Cow::Borrowed(&self[group]))
+    }
+
+    fn is_in_memory(&self) -> bool {
+        true
+    }
+}
+
+struct Gated<F>(Mesh, F);
+
+impl<F: Fn(usize) -> std::io::Result<()> + Send + Sync> Blocks for Gated<F> {
+    fn read(&self, _: &Mesh, group: usize) -> Result<Cow<'_, [u32]>, Error> {
+        (self.1)(group)?;
+        self.0.block(group)
     }
 }
 
@@ -110,10 +126,8 @@ impl Mesh {
             let (earlier, rest) = groups.split_at_mut(index);
             rest[0].finer.iter().for_each(|&finer| earlier[finer as usize].coarser.push(index as u32));
         }
-        let source_bounds =
-            Bounds::around(groups.iter().filter(|group| group.finer_error == 0.0).map(|group| group.bounds));
         let bounds = Bounds::around(groups.iter().map(|group| group.bounds));
-        Self(Arc::new(Inner { summary, source_bounds, bounds, groups, blocks }))
+        Self(Arc::new(Inner { summary, bounds, groups, blocks }))
     }
 
     pub(crate) fn summary(&self) -> Summary {
@@ -125,12 +139,7 @@ impl Mesh {
         self.0.summary.grid
     }
 
-    /// The bounds of the source triangles, in grid units. Coarser levels may reach a little further.
-    pub fn source_bounds(&self) -> Bounds {
-        self.0.source_bounds
-    }
-
-    /// The bounds of all levels, in grid units: the ones to cull with.
+    /// The bounds of all levels, in grid units.
     pub fn bounds(&self) -> Bounds {
         self.0.bounds
     }
@@ -167,7 +176,7 @@ impl Mesh {
 
     /// A group's meshlets as the shaders read them. Place the words at an address that is a multiple of 8.
     ///
-    /// Only a mesh from a file can fail. Panics if there is no such group.
+    /// Only a mesh that is not in memory can fail. Panics if there is no such group.
     pub fn block(&self, group: usize) -> Result<Cow<'_, [u32]>, Error> {
         self.0.blocks.read(self, group)
     }
@@ -177,6 +186,17 @@ impl Mesh {
         let (block, groups) = (self.block(group)?, self.groups());
         let decode = |index| block::decode(&block, index, &groups[group], groups);
         Ok((0..groups[group].meshlet_count as usize).map(decode).collect())
+    }
+
+    /// Whether [`Mesh::block`] returns at once and cannot fail.
+    pub fn is_in_memory(&self) -> bool {
+        self.0.blocks.is_in_memory()
+    }
+
+    /// The same mesh, but each read of a group's block first calls `gate`, which may count, delay or refuse it.
+    pub fn gated(&self, gate: impl Fn(usize) -> std::io::Result<()> + Send + Sync + 'static) -> Self {
+        let Inner { summary, bounds, ref groups, .. } = *self.0;
+        Self(Arc::new(Inner { summary, bounds, groups: groups.clone(), blocks: Box::new(Gated(self.clone(), gate)) }))
     }
 
     /// A number that this mesh shares with its clones and with no other living mesh.

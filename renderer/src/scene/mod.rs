@@ -23,6 +23,7 @@ use glam::DAffine3;
 
 pub use environment::{Environment, Panorama, Sky, Weather};
 pub(crate) use extent::Extent;
+pub use geometry::Residency;
 pub(crate) use instances::Changes;
 pub use instances::InstanceId;
 pub use lights::LightId;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ash::vk;
 use bytemuck::Pod;
-use cairn_framegraph::{Buffer, BufferDesc, BufferHandle, Frame, Transfer};
+use cairn_framegraph::{Buffer, BufferDesc, BufferHandle, Frame, Queue, Transfer};
 use range_alloc::RangeAllocator;
 
 use crate::Result;
@@ -89,7 +89,7 @@ impl<T: Pod> Table<T> {
             let entries = &self.entries[range.start as usize..range.end as usize];
             (u64::from(range.start) * size_of::<T>() as u64, bytemuck::cast_slice(entries))
         });
-        copy_pieces(frame, &mut handle, is_new, pieces)?;
+        copy_pieces(frame, Queue::Graphics, &mut handle, is_new, pieces)?;
         self.changed.clear();
         Ok((handle, buffer.address()))
     }
@@ -98,6 +98,7 @@ impl<T: Pod> Table<T> {
 /// Adds one pass that copies each piece to its offset, unless there are none. `is_new` if the buffer holds nothing yet.
 pub(crate) fn copy_pieces<'p>(
     frame: &mut Frame<'_>,
+    queue: Queue,
     buffer: &mut BufferHandle,
     is_new: bool,
     pieces: impl Iterator<Item = (u64, &'p [u8])> + Clone,
@@ -114,7 +115,7 @@ pub(crate) fn copy_pieces<'p>(
         used += bytes.len();
         vk::BufferCopy { src_offset, dst_offset, size: bytes.len() as u64 }
     }));
-    let mut pass = frame.pass("upload");
+    let mut pass = frame.pass("upload").prefer(queue);
     let target = if is_new { pass.overwrite(buffer, Transfer) } else { pass.modify(buffer, Transfer) };
     // SAFETY: the target is declared, and the callers' pieces lie apart within it.
     pass.record(move |cx| unsafe {

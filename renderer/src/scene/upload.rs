@@ -7,7 +7,7 @@ use cairn_framegraph::{Buffer, BufferHandle, Frame, Pass, Stages, Storage};
 use cairn_shaders::layout::scene as layout;
 
 use super::materials::MaterialCounts;
-use super::{Changes, Extent, Scene, Totals, WireDraw};
+use super::{Changes, Extent, Residency, Scene, Totals, WireDraw};
 use crate::passes::place::{self, InstanceTable};
 use crate::{Renderer, Result};
 
@@ -31,7 +31,9 @@ pub(crate) struct Tables {
     pub instance_count: u64,
     pub totals: Totals,
     pub extent: Extent,
-    pub geometry_bytes: u64,
+    pub residency: Residency,
+    /// Where group selection records what it wants, while the scene is streamed.
+    pub wishes: Option<Buffer>,
     /// The most vertices in any meshlet.
     pub max_vertices: u32,
     /// The most triangles in any meshlet.
@@ -79,7 +81,7 @@ impl Scene {
             sent.before = sent.after.take();
             changes = sent.changes.drain(..).next_back().unwrap_or(changes);
         }
-        let meshes = &self.geometry.meshes;
+        let meshes = &self.geometry.tables.meshes;
         self.instances.take_changes(&mut changes, |mesh| meshes.get(mesh).bounds.radius);
         self.wires.is_changed |= !changes.arrivals.is_empty();
         sent.changes.push(changes);
@@ -87,8 +89,8 @@ impl Scene {
 
     fn upload_tables<'a>(&mut self, renderer: &'a Renderer, frame: &mut Frame<'a>, is_first: bool) -> Result<Tables> {
         let mut buffers = Vec::with_capacity(16);
-        self.geometry.upload(frame, &mut buffers)?;
-        let (meshes, meshes_address) = self.geometry.meshes.upload(frame)?;
+        self.geometry.upload(frame, is_first, &mut buffers)?;
+        let (meshes, meshes_address) = self.geometry.tables.meshes.upload(frame)?;
 
         let sent = &mut self.sent;
         let batch_count = self.instances.batch_count();
@@ -116,14 +118,14 @@ impl Scene {
             instances: table.instances.address().into(),
             batches: table.batches.address().into(),
             meshes: meshes_address.into(),
-            levels: address(self.geometry.levels.upload(frame)?).into(),
-            groups: address(self.geometry.groups.upload(frame)?).into(),
+            levels: address(self.geometry.tables.levels.upload(frame)?).into(),
+            groups: address(self.geometry.tables.groups.upload(frame)?).into(),
             palettes: address(self.palettes.upload(frame)?).into(),
             materials: address(self.materials.upload(renderer, frame)?).into(),
             previous_poses: previous_poses.address().into(),
             move_count: move_count as u32,
             batch_count,
-            ..Default::default()
+            wishes: self.geometry.wishes().map_or(0, Buffer::address).into(),
         };
         Ok(Tables {
             buffers,
@@ -131,7 +133,8 @@ impl Scene {
             instance_count: self.instances.len() as u64,
             totals: self.totals,
             extent: self.extent,
-            geometry_bytes: self.geometry.bytes,
+            residency: self.geometry.residency(),
+            wishes: self.geometry.wishes().cloned(),
             max_vertices: self.meshlet_limits[0],
             max_triangles: self.meshlet_limits[1],
             materials: self.materials.counts,

@@ -8,6 +8,7 @@ use cairn_shaders::layout::geometry::{Bin, Counters, Judge, Verdict};
 use serde::{Serialize, Serializer};
 
 use super::Path;
+use crate::Residency;
 
 /// The statistics of one frame of one view. Each meshlet, group and instance counts once.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -24,6 +25,8 @@ pub struct Stats {
     pub dispatch_count: u32,
     /// Bytes of meshlets resident on the GPU.
     pub geometry_bytes: u64,
+    /// How the scene is being streamed.
+    pub residency: Residency,
 
     /// In the scene.
     pub total_instances: u64,
@@ -202,6 +205,9 @@ impl fmt::Display for Stats {
         )?;
         if self.overflowed {
             write!(formatter, " | lists full: error raised to {:.2} px", self.lod_error)?;
+        }
+        if let Some(error) = self.residency.limited_to_error {
+            write!(formatter, " | geometry budget full: error up to {error:.2} px")?;
         }
         Ok(())
     }

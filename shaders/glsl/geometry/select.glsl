@@ -46,13 +46,21 @@ uint take_slots(uint count) {
     return first == NONE ? NONE : slots_before_phase() + first + before;
 }
 
+// Asks for a group to be streamed in or kept. Hidden ones count too: what hides them may be their own coarse form.
+void wish_for(uint group, float error) {
+    uint urgency = floatBitsToUint(error);
+    if (uvec2(SCENE.wishes) != uvec2(0u) && SCENE.wishes.at[group] < urgency) atomicMax(SCENE.wishes.at[group], urgency);
+}
+
 uint select_group(uint instance, Placement placement, uint group, uint coarsening) {
     float threshold = lod_threshold(coarsening);
     vec2 range = threshold_range(placement, group);
-    if (threshold < range.x || threshold >= range.y || SCENE.groups.at[group].block == uvec2(0u)) return VERDICT_DETAIL;
+    if (threshold < range.x || threshold >= range.y) return VERDICT_DETAIL;
 
     Bounds bounds = SCENE.groups.at[group].bounds;
     if (fails_frustum(placement, bounds)) return VERDICT_FRUSTUM;
+    wish_for(group, range.y);
+    if (SCENE.groups.at[group].block == uvec2(0u)) return VERDICT_DETAIL;
     uint verdict = test_occlusion(instance, placement, bounds);
     if (verdict == VERDICT_OCCLUDED) return verdict;
 

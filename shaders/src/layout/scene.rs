@@ -166,8 +166,8 @@ pub struct Scene {
     pub move_count: u32,
     /// The length of `batches`.
     pub batch_count: u32,
-    /// Keeps the size a multiple of 16.
-    pub unused: UVec2,
+    /// For each group, the bits of the largest error in pixels for which it was wanted. Null unless streaming.
+    pub wishes: PtrMut<u32>,
 }
 
 /// Push constants of the passes that place instances and refit their batches.

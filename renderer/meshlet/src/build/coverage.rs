@@ -186,10 +186,11 @@ fn fill(rows: &mut [u128; SIDE], mut corners: [Vec2; 3]) {
     let [top, middle, bottom] = corners;
     let slope = |from: Vec2, to: Vec2| (to.x - from.x) / (to.y - from.y).max(1e-6);
     let (upper, lower, long) = (slope(top, middle), slope(middle, bottom), slope(top, bottom));
-    for index in pixel(top.y)..pixel(bottom.y) {
-        let y = (index + 1) as f32;
+    for (row, number) in rows[pixel(top.y)..pixel(bottom.y).max(pixel(top.y))].iter_mut().zip(pixel(top.y) as i32 + 1..)
+    {
+        let y = number as f32;
         let short = middle.x + (y - middle.y) * std::hint::select_unpredictable(y <= middle.y, upper, lower);
-        rows[index] |= FROM[pixel(short)] ^ FROM[pixel(top.x + (y - top.y) * long)];
+        *row |= FROM[pixel(short)] ^ FROM[pixel(top.x + (y - top.y) * long)];
     }
 }
 

@@ -182,7 +182,7 @@ impl Builder<'_> {
             triangle_count,
             error,
             lod_sphere: Sphere::around(&spheres),
-            bounds: Bounds::of(members.iter().flat_map(Cluster::positions)),
+            bounds: Bounds::of(members.iter().chain(&coarser).flat_map(Cluster::positions)),
             finer_error: errors.fold(f32::MAX, f32::min),
             edge: members.iter().map(Cluster::sum_of_longest_edges).sum::<f32>() / triangle_count as f32,
             block_size: size_of_val(&*block) as u32,

@@ -59,7 +59,8 @@ pub(super) fn table(Table { summary, groups, pages }: &Table, stored: &StoredMes
     for (index, group) in groups.iter().enumerate() {
         let earlier = &groups[..index];
         require(is_possible(group), "a group's description is impossible")?;
-        require(earlier.last().is_none_or(|last| last.level <= group.level), "groups are out of order")?;
+        let levels = earlier.last().map_or(0..=0, |last| last.level..=last.level + 1);
+        require(levels.contains(&group.level), "groups are out of order")?;
         require(group.finer.is_sorted_by(|a, b| a < b), "a group's neighbours are out of order")?;
         for &finer in &group.finer {
             let below = |finer: &Group| finer.level < group.level && finer.error < group.error;

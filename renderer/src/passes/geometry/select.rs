@@ -8,7 +8,7 @@ use super::work::{Phase, Use, Work};
 use crate::Result;
 use crate::pipelines::rows;
 
-const USES: &[Use] = &[Use::Lists, Use::Occluders, Use::Visible];
+const USES: &[Use] = &[Use::Lists, Use::Occluders, Use::Visible, Use::Wishes];
 
 pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<()> {
     let pipelines = &work.renderer.pipelines;

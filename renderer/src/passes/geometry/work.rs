@@ -41,6 +41,8 @@ pub(crate) fn draw_offset(phase: Phase, bin: Bin) -> u64 {
 pub(super) enum Use {
     /// Takes work from the lists, or adds to them.
     Lists,
+    /// Records which groups it wants streamed in.
+    Wishes,
     /// Tests occlusion.
     Occluders,
     /// Reads or writes the records of visible meshlets, and the bins.
@@ -60,6 +62,7 @@ pub(super) struct Work<'a, 's> {
     pub shares_merged: bool,
     pub out: Geometry,
     lists: BufferHandle,
+    wishes: Option<BufferHandle>,
     /// Where each of the lists starts, in the order of `GeometryPush`, and where the last ends.
     starts: [u64; 8],
 }
@@ -123,8 +126,19 @@ impl<'a, 's> Work<'a, 's> {
             pyramid: plan.pyramid.take(),
         };
         let lists = frame.buffer("lists", BufferDesc::bytes(starts[7]));
-        let mut work =
-            Self { renderer, scene, plan, phase: Phase::Early, has_attachments, shares_merged, out, lists, starts };
+        let wishes = scene.wishes.as_ref().map(|wishes| frame.import(wishes));
+        let mut work = Self {
+            renderer,
+            scene,
+            plan,
+            phase: Phase::Early,
+            has_attachments,
+            shares_merged,
+            out,
+            lists,
+            wishes,
+            starts,
+        };
         work.reset(frame);
         work
     }
@@ -182,6 +196,7 @@ impl<'a, 's> Work<'a, 's> {
         for used in uses {
             match used {
                 Use::Lists => declared.lists = Some(pass.modify(&mut self.lists, storage)),
+                Use::Wishes => self.wishes.iter_mut().for_each(|wishes| _ = pass.modify(wishes, storage)),
                 Use::Occluders => {
                     let pyramid = out.pyramid.as_ref().filter(|_| self.plan.has_occluders);
                     declared.pyramid = pyramid.map(|pyramid| pass.read(pyramid, storage));
