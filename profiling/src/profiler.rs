@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use cairn_framegraph::{Device, Observer};
+use cairn_framegraph::Device;
 
-use crate::{FrameTimes, lock, recorder::Recorder, tracy};
+use crate::{FrameTimes, lock, recorder::Recorder, tracy::Tracer};
 
 /// The optional things that the host has enabled on its device. The profiler touches nothing else.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,7 +20,7 @@ pub struct Capabilities {
 /// How much is measured on the GPU. Each level includes those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
-    /// Nothing: frames have CPU times alone.
+    /// Nothing: frames have CPU times alone, and Tracy gets only allocations.
     Off,
     /// The frame and its scopes, from one timestamp at each of their borders.
     Scopes,
@@ -35,7 +35,7 @@ pub enum Detail {
 pub struct Profiler {
     device: Device,
     recorder: Arc<Recorder>,
-    tracer: Option<Arc<dyn Observer>>,
+    tracer: Arc<Tracer>,
 }
 
 impl Profiler {
@@ -49,9 +49,11 @@ impl Profiler {
     /// The device has `hostQueryReset` and all of `capabilities` enabled.
     pub unsafe fn attach(device: &Device, capabilities: Capabilities) -> Self {
         let recorder = Arc::new(Recorder::new(device, capabilities));
-        let tracer = tracy::observer();
+        let tracer = Arc::new(Tracer::default());
         device.observe(recorder.clone());
-        tracer.iter().for_each(|tracer| device.observe(tracer.clone()));
+        if cfg!(feature = "tracy") {
+            device.observe(tracer.clone());
+        }
         Self { device: device.clone(), recorder, tracer }
     }
 
@@ -63,6 +65,7 @@ impl Profiler {
     /// Sets how much is measured, from the next frame on. While Tracy is connected, [`Detail::Scopes`] times passes too.
     pub fn set_detail(&self, detail: Detail) {
         lock(&self.recorder.0).detail = detail;
+        self.tracer.set_silent(detail == Detail::Off);
     }
 
     /// The newest frame that the graph has seen complete, as it does in `begin_frame` and whenever it waits.
@@ -86,6 +89,6 @@ impl Profiler {
 impl Drop for Profiler {
     fn drop(&mut self) {
         self.device.unobserve(&self.recorder);
-        self.tracer.iter().for_each(|tracer| self.device.unobserve(tracer));
+        self.device.unobserve(&self.tracer);
     }
 }

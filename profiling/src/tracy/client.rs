@@ -117,9 +117,3 @@ pub(super) fn plot_bytes(name: &'static CStr, bytes: u64) {
     }
     plot(name, bytes as f64);
 }
-
-pub(super) fn name_thread(name: &str) {
-    if let Some(client) = Client::running() {
-        client.set_thread_name(&name.replace('\0', " "));
-    }
-}

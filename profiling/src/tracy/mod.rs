@@ -3,6 +3,7 @@
 //! With the cargo feature `tracy`, `start` lets Tracy connect. It then gets from each [`Profiler`](crate::Profiler) a
 //! frame mark, CPU zones for compiling and for each pass's recording, a GPU timeline for each queue, and the graph's
 //! allocations. The functions here add the host's own zones and plots. Without the feature they are empty.
+//! Threads appear under the names that they were spawned with.
 
 #[cfg(feature = "tracy")]
 mod client;
@@ -18,11 +19,11 @@ use std::{ffi::CStr, marker::PhantomData};
 #[cfg(not(feature = "tracy"))]
 use absent as client;
 #[cfg(not(feature = "tracy"))]
-pub(crate) use absent::{Timelines, observer};
+pub(crate) use absent::{Timelines, Tracer};
 #[cfg(feature = "tracy")]
 pub use client::start;
 #[cfg(feature = "tracy")]
-pub(crate) use {timelines::Timelines, tracer::observer};
+pub(crate) use {timelines::Timelines, tracer::Tracer};
 
 /// Whether Tracy is connected now.
 #[inline]
@@ -56,16 +57,10 @@ pub fn plot_bytes(name: &'static CStr, bytes: u64) {
     client::plot_bytes(name, bytes);
 }
 
-/// Names this thread, once Tracy has been started.
-#[inline]
-pub fn name_thread(name: &str) {
-    client::name_thread(name);
-}
-
 /// What stands in for Tracy without the feature.
 #[cfg(not(feature = "tracy"))]
 mod absent {
-    use std::{ffi::CStr, panic::Location, sync::Arc};
+    use std::{ffi::CStr, panic::Location};
 
     use cairn_framegraph::{Device, Observer};
 
@@ -83,9 +78,14 @@ mod absent {
         pub(crate) fn send(&mut self, _: &Recording, _: &FrameTimes) {}
     }
 
-    pub(crate) fn observer() -> Option<Arc<dyn Observer>> {
-        None
+    #[derive(Default)]
+    pub(crate) struct Tracer(());
+
+    impl Tracer {
+        pub(crate) fn set_silent(&self, _: bool) {}
     }
+
+    impl Observer for Tracer {}
 
     pub(super) fn is_connected() -> bool {
         false
@@ -98,6 +98,4 @@ mod absent {
     pub(super) fn plot(_: &CStr, _: f64) {}
 
     pub(super) fn plot_bytes(_: &CStr, _: u64) {}
-
-    pub(super) fn name_thread(_: &str) {}
 }

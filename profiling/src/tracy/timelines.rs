@@ -8,7 +8,7 @@ use tracy_client::{Client, GpuContext, GpuContextType};
 
 use super::{client, clock::Clock, plot, plot_bytes};
 use crate::{
-    Capabilities, FrameTimes,
+    Capabilities, Detail, FrameTimes,
     recording::{Kind, Recording, Span},
     ticks::Counter,
 };
@@ -81,7 +81,7 @@ impl Timelines {
     }
 
     pub(crate) fn send(&mut self, recording: &Recording, times: &FrameTimes) {
-        let Some(connection) = client::connection() else { return };
+        let Some(connection) = (recording.detail > Detail::Off).then(client::connection).flatten() else { return };
         let _zone = super::zone("send GPU zones");
         plot(c"GPU ms", times.gpu_ms);
         plot(c"CPU ms", times.cpu_ms);

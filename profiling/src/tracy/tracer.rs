@@ -6,8 +6,8 @@ use std::{
     ffi::CStr,
     panic::Location,
     sync::{
-        Arc, Mutex,
-        atomic::{AtomicUsize, Ordering::Relaxed},
+        Mutex,
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
 };
 
@@ -17,17 +17,9 @@ use tracy_client::sys;
 use super::client;
 use crate::lock;
 
-pub(crate) fn observer() -> Option<Arc<dyn Observer>> {
-    Some(Arc::new(Tracer::default()))
-}
-
 thread_local! {
     /// The zones that this thread is in. Each lies within one `submit`, so they nest with the host's own.
     static OPEN: RefCell<Vec<client::Span>> = const { RefCell::new(Vec::new()) };
-}
-
-fn begin(name: &str, at: &Location<'_>) {
-    OPEN.with_borrow_mut(|open| open.push(client::span(name, at)));
 }
 
 fn end() {
@@ -35,11 +27,26 @@ fn end() {
 }
 
 #[derive(Default)]
-struct Tracer(Mutex<Memory>);
+pub(crate) struct Tracer {
+    memory: Mutex<Memory>,
+    is_silent: AtomicBool,
+}
+
+impl Tracer {
+    /// Stops or resumes zones and frame marks. Allocations go on, so that the pools stay true.
+    pub(crate) fn set_silent(&self, is_silent: bool) {
+        self.is_silent.store(is_silent, Relaxed);
+    }
+
+    fn begin(&self, name: &str, at: &Location<'_>) {
+        let span = if self.is_silent.load(Relaxed) { None } else { client::span(name, at) };
+        OPEN.with_borrow_mut(|open| open.push(span));
+    }
+}
 
 impl Observer for Tracer {
     fn compile_begin(&self) {
-        begin("compile frame graph", Location::caller());
+        self.begin("compile frame graph", Location::caller());
     }
 
     fn compile_end(&self) {
@@ -47,7 +54,7 @@ impl Observer for Tracer {
     }
 
     fn commands_begin(&self, _: &Commands) {
-        begin("record", Location::caller());
+        self.begin("record", Location::caller());
     }
 
     fn commands_end(&self, _: &Commands) {
@@ -55,7 +62,7 @@ impl Observer for Tracer {
     }
 
     fn scope_begin(&self, _: &Commands, _: u32, name: &str) {
-        begin(name, Location::caller());
+        self.begin(name, Location::caller());
     }
 
     fn scope_end(&self, _: &Commands) {
@@ -63,7 +70,7 @@ impl Observer for Tracer {
     }
 
     fn pass_begin(&self, _: &Commands, pass: &PassInfo<'_>) {
-        begin(pass.name(), pass.location());
+        self.begin(pass.name(), pass.location());
     }
 
     fn pass_end(&self, _: &Commands, _: &PassInfo<'_>) {
@@ -71,8 +78,8 @@ impl Observer for Tracer {
     }
 
     fn frame_end(&self, _: u64, submitted: bool) {
-        if let Some(client) = client::connected().filter(|_| submitted) {
-            lock(&self.0).catch_up();
+        if let Some(client) = client::connected().filter(|_| submitted && !self.is_silent.load(Relaxed)) {
+            lock(&self.memory).catch_up();
             client.frame_mark();
         }
     }
@@ -87,7 +94,7 @@ impl Observer for Tracer {
             MemoryLocation::Host => 2,
         }];
         let block = Block { pool, address: NEXT_ADDRESS.fetch_add(size.max(1), Relaxed), size };
-        let mut memory = lock(&self.0);
+        let mut memory = lock(&self.memory);
         if memory.catch_up() {
             block.send_allocation();
         }
@@ -95,7 +102,7 @@ impl Observer for Tracer {
     }
 
     fn freed(&self, id: u64) {
-        let mut memory = lock(&self.0);
+        let mut memory = lock(&self.memory);
         let is_connected = memory.catch_up();
         if let Some(block) = memory.blocks.remove(&id).filter(|_| is_connected) {
             block.send_free();

@@ -22,6 +22,7 @@ pub(super) fn pipeline(
     desc: &PipelineDesc,
     replaced: &Code,
 ) -> Result<(vk::Pipeline, vk::PipelineBindPoint)> {
+    let _zone = cairn_profiling::tracy::zone("compile pipeline");
     let entries: [_; 8] =
         std::array::from_fn(|id| vk::SpecializationMapEntry { constant_id: id as u32, offset: 4 * id as u32, size: 4 });
     let constants = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&desc.constants));

@@ -41,10 +41,17 @@ pub fn bench(content: Content, flags: &Flags, json: bool) -> Result<()> {
     };
 
     warm_up(&mut stage, &mut show, step * f64::from(frames))?;
-    let report = measure(&mut stage, &mut show, frames, step)?.report(&stage, &show)?;
-    let text = if json { serde_json::to_string_pretty(&report)? } else { report.to_string() };
-    writeln!(std::io::stdout(), "{text}").context("cannot write to standard output")?;
+    if flags.profiling.profiling_cost {
+        print(&crate::cost::measure(&mut stage, &mut show, step * f64::from(frames))?, json)?;
+    } else {
+        print(&measure(&mut stage, &mut show, frames, step)?.report(&stage, &show)?, json)?;
+    }
     stage.finish(show, flags, None)
+}
+
+fn print(report: &(impl Serialize + fmt::Display), json: bool) -> Result<()> {
+    let text = if json { serde_json::to_string_pretty(report)? } else { report.to_string() };
+    writeln!(std::io::stdout(), "{text}").context("cannot write to standard output")
 }
 
 /// Skims over the `seconds` to be timed until the GPU is warm, the lists have grown and the pipelines exist.
@@ -174,7 +181,7 @@ fn medians(frames: &[Arc<FrameTimes>], parts: impl Fn(&FrameTimes) -> Vec<(Strin
 }
 
 /// The least value that `share` of them do not exceed. NaN, which JSON shows as null, if there are none.
-fn quantile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
+pub(crate) fn quantile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
     let mut values: Vec<_> = values.collect();
     values.sort_by(f64::total_cmp);
     let rank = (values.len() as f64 * share).ceil() as usize;

@@ -54,6 +54,7 @@ pub type Opener = Arc<dyn Fn(&Path) -> Result<Content> + Send + Sync>;
 
 /// Builds a model's meshlets on every core, with a progress bar if standard error is a terminal.
 pub fn build(model: Model<Triangles>) -> Result<Model<Mesh>> {
+    let _zone = crate::zone("build meshlets");
     Ok(model.build(&BuildOptions::default(), progress("building meshlets"))?)
 }
 

@@ -15,7 +15,7 @@ use crate::picture::PictureFlags;
 /// The longest side of a picture that every desktop device can draw.
 const MAX_SIDE: u32 = 16_384;
 
-const PATHS: [(Path, &str); 3] = [(Path::Auto, "auto"), (Path::Mesh, "mesh"), (Path::Indirect, "indirect")];
+pub(crate) const PATHS: [(Path, &str); 3] = [(Path::Auto, "auto"), (Path::Mesh, "mesh"), (Path::Indirect, "indirect")];
 pub(crate) const COMPUTE_RASTERS: [(ComputeRaster, &str); 3] =
     [(ComputeRaster::Auto, "auto"), (ComputeRaster::On, "on"), (ComputeRaster::Off, "off")];
 
@@ -43,6 +43,8 @@ pub struct Flags {
     pub(crate) reports: ReportFlags,
     #[command(flatten)]
     pub(crate) device: DeviceFlags,
+    #[command(flatten)]
+    pub(crate) profiling: crate::profiling::ProfilingFlags,
 }
 
 impl Flags {

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use ash::vk;
 use cairn_framegraph::{Frame, ImageDesc, ImageHandle, Transfer};
 use cairn_meshlet::model::{self, Animation, Bounds};
-
+use cairn_profiling::{Detail, tracy::zone};
 use cairn_renderer::{Capture, Gpu, GpuDesc, InstanceId, Renderer, Scene, View};
 use glam::{UVec2, uvec2};
 
@@ -19,7 +19,6 @@ pub(crate) const STEP: f32 = 1.0 / 60.0;
 pub(crate) struct Stage {
     pub(crate) gpu: Gpu,
     pub(crate) renderer: Renderer,
-
     /// Whether the defaults are those of a software device.
     pub(crate) lighter: bool,
 }
@@ -28,6 +27,7 @@ impl Stage {
     pub(crate) fn new(flags: &Flags, surface_extensions: &[&'static CStr]) -> Result<Self> {
         let ReportFlags { depth, stats, dump_graph } = &flags.reports;
         files::check([depth, stats, dump_graph].into_iter().filter_map(Option::as_deref))?;
+        let _zone = zone("open device");
         let mut gpu = Gpu::new(&GpuDesc {
             device: flags.device.gpu.as_deref(),
             validate: flags.device.validate,
@@ -35,9 +35,11 @@ impl Stage {
             surface_extensions,
             ..GpuDesc::default()
         })?;
-
         let mut renderer = Renderer::new(gpu.graph.device(), gpu.features())?;
         renderer.calibrate(&mut gpu.graph)?;
+        if flags.profiling.pipeline_statistics {
+            renderer.profiler().set_detail(Detail::Statistics);
+        }
         let lighter = gpu.is_cpu() && !flags.picture.full_quality;
         if lighter {
             eprintln!("{} is a software device, so the defaults are lighter: see --full-quality", gpu.name());
@@ -123,6 +125,7 @@ impl Show {
             Some(file) => Some(CameraPath::read(file)?),
         };
 
+        let _zone = zone("make scene");
         let mut scene = Scene::new();
         scene.set_environment(flags.picture.environment(hour)?)?;
         let ids = scene.add_model(&model)?;
@@ -174,6 +177,10 @@ impl Show {
         frame: &mut Frame<'a>,
         target: &mut ImageHandle,
     ) -> Result<()> {
+        let _zone = zone("declare passes");
+        if renderer.profiler().detail() != Detail::Off {
+            self.view.stats().plot();
+        }
         let outputs = renderer.draw(frame, &mut self.scene, &mut self.view)?;
         Ok(renderer.post_process(frame, &mut self.view, &outputs.color, target)?)
     }

@@ -52,8 +52,10 @@ fn main() -> ExitCode {
 
 fn run(arguments: Arguments) -> Result<()> {
     let Arguments { output, bench, json, export, seed, blocks, traffic, flags } = arguments;
-    let start = Instant::now();
+    flags.start_tracy()?;
+    let (start, zone) = (Instant::now(), cairn_app::zone("generate city"));
     let model = city::generate(&Plan { seed, blocks, traffic, darkness: flags.darkness(HOUR) }).model;
+    drop(zone);
     eprintln!(
         "generated {} instances, placing {} triangles from {} unique, in {:.1} s",
         model.instances.len(),

@@ -71,6 +71,7 @@ impl Viewer<'_> {
                     .set_fullscreen(self.screen.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
                 return Ok(());
             }
+            Command::Overlay => switch("overlay", &mut self.overlay.shown),
             Command::Help => {
                 eprintln!("{HELP}");
                 "the keys are listed in the terminal".into()

@@ -21,7 +21,8 @@ O                 orbit or fly              T   tour on or off          1 to 9, 
 M                 mesh shaders or indirect  R   compute rasterizer      V, Shift V     next or last view
 F                 freeze culling            C   culling on or off       [ and ]        more or less detail
 P, F12            screenshot                Y   vsync                   Space          pause
-H                 this help                 F11 full screen             Esc            quit";
+H                 this help                 F11 full screen             Esc            quit
+F1                overlay on or off";
 
 /// What a key asks of the program.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,6 +41,7 @@ pub(super) enum Command {
     Home,
     Pause,
     FullScreen,
+    Overlay,
     Help,
     Quit,
 }
@@ -168,6 +170,7 @@ impl Controls {
             Key::Named(NamedKey::Escape) => return Some(Command::Quit),
             Key::Named(NamedKey::Home) => return Some(Command::Home),
             Key::Named(NamedKey::Space) => return Some(Command::Pause),
+            Key::Named(NamedKey::F1) => return Some(Command::Overlay),
             Key::Named(NamedKey::F11) => return Some(Command::FullScreen),
             Key::Named(NamedKey::F12) => return Some(Command::Screenshot),
             Key::Character(text) => text.chars().next()?.to_ascii_lowercase(),

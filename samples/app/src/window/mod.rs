@@ -2,6 +2,8 @@
 
 mod commands;
 mod controls;
+#[cfg(feature = "hot-reload")]
+mod reload;
 mod screen;
 mod viewer;
 

@@ -19,6 +19,7 @@ use super::{
 use crate::{
     Content, Flags,
     camera::{self, Controller},
+    overlay::Overlay,
     stage::{Show, Stage},
 };
 
@@ -35,6 +36,9 @@ pub(super) struct Viewer<'a> {
     pub(super) stage: Stage,
     pub(super) show: Show,
     pub(super) camera: Controller,
+    pub(super) overlay: Overlay,
+    #[cfg(feature = "hot-reload")]
+    reloader: Option<super::reload::Reloader>,
     pub(super) paused: bool,
     pub(super) closed: bool,
     /// The seconds that the camera has been on its path.
@@ -63,7 +67,16 @@ impl<'a> Viewer<'a> {
             Show::new(&stage, content, flags, uvec2(screen.size().width, screen.size().height).max(UVec2::ONE), true)?;
         eprintln!("{}\n\n{HELP}\n", stage.gpu.name());
         screen.window.request_redraw();
+        let format = screen.swapchain.format();
         Ok(Self {
+            overlay: Overlay::new(stage.gpu.graph.device(), &screen.window, format, !flags.profiling.no_overlay)?,
+            #[cfg(feature = "hot-reload")]
+            reloader: flags
+                .profiling
+                .hot_reload
+                .as_ref()
+                .map(|at| super::reload::Reloader::new(at.as_deref()))
+                .transpose()?,
             screen,
             stage,
             camera: controller(&show),
@@ -97,7 +110,7 @@ impl<'a> Viewer<'a> {
     }
 
     pub(super) fn finish(self) -> Result<()> {
-        drop(self.screen);
+        drop((self.overlay, self.screen));
         self.stage.finish(self.show, self.flags, None)
     }
 
@@ -118,6 +131,9 @@ impl<'a> Viewer<'a> {
                 self.screen.window.request_redraw();
             }
             _ => {}
+        }
+        if self.overlay.event(&self.screen.window, event) {
+            return Ok(());
         }
         let command = self.steer(|controls, window, camera| controls.event(event, window, camera));
         command.map_or(Ok(()), |command| self.obey(command))
@@ -150,6 +166,9 @@ impl<'a> Viewer<'a> {
             self.camera.viewpoint = path.at(self.flown, self.camera.viewpoint.camera.projection);
         }
         self.show.view.camera = self.camera.viewpoint.camera;
+        #[cfg(feature = "hot-reload")]
+        self.reload();
+        self.overlay.update(&self.screen.window, &self.stage, &mut self.show.view);
         if !self.present()? {
             return Ok(());
         }
@@ -170,6 +189,17 @@ impl<'a> Viewer<'a> {
         Ok(())
     }
 
+    #[cfg(feature = "hot-reload")]
+    fn reload(&mut self) {
+        let Some(news) = self.reloader.as_ref().and_then(|it| it.update(&mut self.stage.renderer)) else { return };
+        self.overlay.fault = news.as_ref().err().map(|error| format!("{error:#}"));
+        match news {
+            Ok(names) if names.is_empty() => self.say("the shaders are up to date".into()),
+            Ok(names) => self.say(format!("reloaded {}", names.join(", "))),
+            Err(error) => eprintln!("the old shaders keep running: {error:#}"),
+        }
+    }
+
     /// Returns whether there was an image to draw into.
     fn present(&mut self) -> Result<bool> {
         let (size, mut frame) = (self.screen.size(), self.stage.gpu.graph.begin_frame()?);
@@ -179,6 +209,7 @@ impl<'a> Viewer<'a> {
         self.show.view.size = (size / shrink).max(UVec2::ONE);
         self.show.animate(self.played)?;
         self.show.draw(&self.stage.renderer, &mut frame, &mut image)?;
+        self.overlay.paint(&mut frame, &mut image)?;
         frame.submit()?;
         self.screen.window.pre_present_notify();
         self.screen.swapchain.present()?;
