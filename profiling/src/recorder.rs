@@ -6,6 +6,7 @@ use std::{
     time::Instant,
 };
 
+use ash::vk;
 use cairn_framegraph::{Commands, Device, Observer, PassInfo, PlanSummary, Queue};
 
 use crate::{
@@ -37,23 +38,23 @@ impl Recorder {
     pub(crate) fn new(device: &Device, capabilities: Capabilities) -> Self {
         let (instance, gpu) = (device.instance(), device.physical_device());
         // SAFETY: the graph's handles are valid.
-        let (limits, families) = unsafe {
-            (
-                instance.get_physical_device_properties(gpu).limits,
-                instance.get_physical_device_queue_family_properties(gpu),
-            )
+        let (properties, families) = unsafe {
+            (instance.get_physical_device_properties(gpu), instance.get_physical_device_queue_family_properties(gpu))
         };
         let bits = Queue::ALL.map(|queue| families[device.queue(queue).family as usize].timestamp_valid_bits);
         // The queues read one clock, so their timestamps compare in the bits that all of them have.
         let common_bits = bits.into_iter().filter(|&bits| bits > 0).min().unwrap_or(64);
-        let counter = Counter { bits: common_bits, period: limits.timestamp_period.into() };
+        let counter = Counter { bits: common_bits, period: properties.limits.timestamp_period.into() };
+        let is_software = properties.device_type == vk::PhysicalDeviceType::CPU;
         Self(Mutex::new(State {
             detail: Detail::default(),
             most_detail: if capabilities.pipeline_statistics { Detail::Statistics } else { Detail::Passes },
             history: VecDeque::with_capacity(Profiler::HISTORY),
             counter,
             timed: bits.map(|bits| bits > 0),
-            recordings: (0..device.frames_in_flight()).map(|_| Recording::new(device, capabilities)).collect(),
+            recordings: (0..device.frames_in_flight())
+                .map(|_| Recording::new(device, capabilities, is_software))
+                .collect(),
             current: 0,
             last_begun: None,
             timelines: tracy::Timelines::new(device, capabilities, counter),

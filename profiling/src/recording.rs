@@ -68,6 +68,9 @@ pub(crate) struct Recording {
     pub(crate) detail: Detail,
     plan: PlanSummary,
     timestamps: Queries,
+    /// Lavapipe reads its clock only when the next timestamp or barrier comes, by when it may have run another
+    /// dispatch. So on a software device each timestamp is followed by one of these, which is never read.
+    prompts: Option<Queries>,
     /// The last timestamp of this command buffer, unless a pass has been recorded since.
     border: Option<u32>,
     statistics: [Queries; Work::ALL.len()],
@@ -86,7 +89,7 @@ pub(crate) struct Recording {
 }
 
 impl Recording {
-    pub(crate) fn new(device: &Device, capabilities: Capabilities) -> Self {
+    pub(crate) fn new(device: &Device, capabilities: Capabilities, is_software: bool) -> Self {
         Self {
             device: device.clone(),
             frame: 0,
@@ -95,6 +98,7 @@ impl Recording {
             detail: Detail::Off,
             plan: PlanSummary::default(),
             timestamps: Queries::timestamps(device),
+            prompts: is_software.then(|| Queries::timestamps(device)),
             border: None,
             statistics: Work::ALL.map(|work| Queries::statistics(device, work.counted(capabilities))),
             spans: Vec::new(),
@@ -119,8 +123,9 @@ impl Recording {
         let timestamps = if detail > Detail::Off { plan.passes + plan.batches } else { 0 };
         let statistics = if detail == Detail::Statistics { plan.passes } else { 0 };
         let pools = self.statistics.iter_mut().map(|pool| (pool, statistics));
+        let clocks = self.prompts.iter_mut().chain([&mut self.timestamps]).map(|pool| (pool, timestamps));
         let mut ready = true;
-        for (pool, count) in pools.chain([(&mut self.timestamps, timestamps)]) {
+        for (pool, count) in pools.chain(clocks) {
             // SAFETY: this function's own contract.
             ready &= unsafe { pool.restart(count) }.is_ok();
         }
@@ -139,11 +144,16 @@ impl Recording {
 
     /// The timestamp for this place in the command buffer, which is written when all before it has finished.
     pub(crate) fn border(&mut self, commands: &Commands) -> u32 {
-        *self.border.get_or_insert_with(|| {
-            let Some((pool, query)) = self.timestamps.take() else { return 0 };
+        let write = |queries: &mut Queries| {
+            let Some((pool, query)) = queries.take() else { return 0 };
             let stage = vk::PipelineStageFlags2::ALL_COMMANDS;
             // SAFETY: the command buffer is recording for a queue with timestamps, and the query has been reset.
             unsafe { self.device.raw().cmd_write_timestamp2(commands.buffer, stage, pool, query) };
+            query
+        };
+        *self.border.get_or_insert_with(|| {
+            let query = write(&mut self.timestamps);
+            self.prompts.as_mut().map(write);
             query
         })
     }

@@ -70,6 +70,9 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Result<()> {
+    if let Command::View { flags, .. } | Command::Render { flags, .. } | Command::Bench { flags, .. } = &command {
+        flags.start_tracy()?;
+    }
     match command {
         Command::View { input, flags } => {
             ensure!(cairn_app::has_display(), "there is no display for a window; `cairn render` writes a picture");

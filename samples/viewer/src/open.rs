@@ -52,6 +52,7 @@ impl Input {
 
     /// Reads the file, and prints its warnings.
     pub(crate) fn open(&self) -> Result<Opened> {
+        let _zone = cairn_app::zone("read file");
         let spinner = ProgressBar::new_spinner().with_message(format!("reading {}", self.name()));
         let spinner = spinner.with_finish(ProgressFinish::AndClear);
         spinner.enable_steady_tick(Duration::from_millis(100));

@@ -73,7 +73,8 @@ impl App<'_> {
         let (drop, proxy) = (self.drops, self.proxy.clone());
         self.viewer.iter_mut().for_each(|viewer| viewer.say(format!("opening {}", file.display())));
         // If the window has closed meanwhile, nobody wants the result.
-        std::thread::spawn(move || _ = proxy.send_event(Opened { drop, content: open(&file) }));
+        let work = move || _ = proxy.send_event(Opened { drop, content: open(&file) });
+        std::thread::Builder::new().name("file opener".into()).spawn(work).expect("a thread can be started");
     }
 }
 
