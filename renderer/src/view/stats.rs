@@ -113,7 +113,7 @@ pub struct MeshletCounts {
 }
 
 impl Stats {
-    /// Adds a point to each of Tracy's plots of the culling counters, if it is connected. Call it once a frame.
+    /// Adds a point to each of Tracy's plots of culling and streaming, if it is connected. Call it once a frame.
     pub fn plot(&self) {
         let counts = [
             (c"visible instances", self.visible_instances),
@@ -123,10 +123,13 @@ impl Stats {
             (c"meshlets culled by backface", self.culled_by_backface),
             (c"meshlets culled by occlusion", self.culled_by_occlusion),
             (c"drawn triangles", self.drawn_triangles),
+            (c"streaming requests", self.residency.requests),
         ];
         counts.into_iter().for_each(|(name, count)| tracy::plot(name, count as f64));
         tracy::plot(c"geometry ms", self.geometry_ms);
-        tracy::plot_bytes(c"resident geometry", self.geometry_bytes);
+        tracy::plot_bytes(c"resident geometry", self.residency.resident);
+        tracy::plot_bytes(c"geometry budget", self.residency.budget);
+        tracy::plot_bytes(c"streamed each second", self.residency.bytes_per_second);
     }
 
     /// Fills in what the GPU counted.

@@ -1,4 +1,4 @@
-//! The graph's passes, and the transient memory that is in use as they run.
+//! The graph's passes with the transient memory that is in use as they run, and the geometry that is resident.
 
 use std::time::{Duration, Instant};
 
@@ -6,9 +6,10 @@ use cairn_framegraph::{
     Graph,
     report::{Placement, Report},
 };
+use cairn_renderer::Residency;
 use egui::{Align2, Color32, Rect, TextStyle, Ui};
 
-use super::widgets::{BLUE, GREEN, ORANGE, PINK, RED, bytes, canvas, share};
+use super::widgets::{BLUE, GREEN, ORANGE, PINK, RED, bar, bytes, canvas, count, share};
 
 /// A report takes longer to make than a frame does to record.
 const REFRESH_EVERY: Duration = Duration::from_millis(500);
@@ -29,6 +30,19 @@ impl Memory {
         ui.label(format!("{} of transients share {}", bytes(plan.unaliased_bytes), bytes(plan.transient_bytes)));
         chart(ui, report);
         ui.label(format!("{} allocated in all", bytes(graph.device().allocated_bytes())));
+    }
+}
+
+pub(super) fn residency(ui: &mut Ui, residency: &Residency) {
+    let Residency { total, resident, budget, loading, requests, bytes_per_second, failed, .. } = *residency;
+    let parts = [(resident, GREEN), (loading, ORANGE)].map(|(part, color)| (share(part as f64, budget as f64), color));
+    bar(ui, parts, "geometry", &format!("{} of a budget of {}", bytes(resident), bytes(budget)));
+    ui.small(format!("{} in the scene, {} requests, {}/s", bytes(total), count(requests), bytes(bytes_per_second)));
+    if let Some(error) = residency.limited_to_error {
+        ui.colored_label(ORANGE, format!("the budget is full: error up to {error:.2} px"));
+    }
+    if failed > 0 {
+        ui.colored_label(RED, format!("{} could not be read", bytes(failed)));
     }
 }
 

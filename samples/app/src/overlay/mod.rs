@@ -127,7 +127,10 @@ impl Overlay {
                 section(ui, "Frame (F1 hides)", |ui| self.timings.graph(ui));
                 section(ui, "Controls", |ui| controls::show(ui, view, features));
                 section(ui, "Culling", |ui| funnel::show(ui, view.stats()));
-                section(ui, "Graph and memory", |ui| self.memory.show(ui, &stage.gpu.graph));
+                section(ui, "Graph and memory", |ui| {
+                    self.memory.show(ui, &stage.gpu.graph);
+                    memory::residency(ui, &view.stats().residency);
+                });
                 section(ui, "Passes", |ui| {
                     self.timings.passes(ui, stage.renderer.profiler(), features.pipeline_statistics);
                 });
