@@ -88,6 +88,11 @@ pub(super) fn house(shape: &mut Shape, dice: &mut Dice, variant: usize, corner: 
     } else {
         shape.at([0.0, 0.0, -size.y / 2.0], PI, |shape| house.back(shape, dice, size.x));
     }
+    for angle in [-FRAC_PI_2, if corner { PI } else { FRAC_PI_2 }] {
+        shape.at([0.0; 3], angle, |shape| {
+            shape.at([0.0, 0.0, size.x / 2.0], 0.0, |shape| house.party_wall(shape, dice))
+        });
+    }
     shape.at([0.0, height, 0.0], 0.0, |shape| match style {
         Style::Boulevard => roof::mansard(shape, dice, size, corner, &house.window),
         Style::Gabled if !corner => roof::gabled(shape, dice, size, &house.window),
@@ -235,6 +240,19 @@ impl House {
             [0.2 - width / 2.0, self.level(self.storeys), 0.1],
             0.12,
         );
+    }
+
+    /// Flues and stair windows, which show where the neighbour is lower.
+    fn party_wall(&self, shape: &mut Shape, dice: &mut Dice) {
+        let (side, top) = (dice.pick(&[-1.0, 1.0]), self.level(self.storeys));
+        for x in [1.5, 4.2] {
+            let (flue, height) = (WALL.shaded(dice.within(0.7..0.9)), dice.within(7.0..11.0));
+            shape.block(flue, [side * x, top - height, 0.0], [dice.within(0.8..1.6), height + 0.4, 0.3]);
+        }
+        let window = Window { size: vec2(0.9, 1.4), hood: Hood::None, panes: [2, 1], shutters: None, ..self.window };
+        for storey in self.storeys - 3..self.storeys {
+            window.model(shape, dice, -side * 2.4, self.level(storey) + 1.2);
+        }
     }
 
     fn quoins(&self, shape: &mut Shape, width: f32) {
