@@ -5,6 +5,7 @@ mod counters;
 mod detail;
 mod device;
 mod edits;
+mod files;
 mod forward;
 mod limits;
 mod masks;

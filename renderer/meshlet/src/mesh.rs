@@ -75,6 +75,10 @@ pub(crate) struct Summary {
 pub(crate) trait Blocks: Send + Sync {
     fn read(&self, mesh: &Mesh, group: usize) -> Result<Cow<'_, [u32]>, Error>;
 
+    fn verify(&self) -> Result<(), Error> {
+        Ok(())
+    }
+
     fn is_in_memory(&self) -> bool {
         false
     }
@@ -179,6 +183,11 @@ impl Mesh {
     /// Only a mesh that is not in memory can fail. Panics if there is no such group.
     pub fn block(&self, group: usize) -> Result<Cow<'_, [u32]>, Error> {
         self.0.blocks.read(self, group)
+    }
+
+    /// Checks the checksums of all its blocks in the file that it came from, which is much quicker than reading them.
+    pub fn verify(&self) -> Result<(), Error> {
+        self.0.blocks.verify()
     }
 
     /// A group's meshlets, decoded as the shaders decode them. Fails and panics as [`Mesh::block`] does.

@@ -79,10 +79,10 @@ fn run(command: Command) -> Result<()> {
             let content = input.content()?;
             cairn_app::view(content, &flags, Some(Arc::new(move |file: &Path| input.with_file(file).content())))
         }
-        Command::Render { input, output, flags } => cairn_app::render(input.content()?, &flags, &output),
+        Command::Render { input, output, flags } => input.show(|content| cairn_app::render(content, &flags, &output)),
         Command::Info { input, json } => info::print(&input, json),
         Command::Bake { input, output } => bake(&input, &output),
-        Command::Bench { input, json, flags } => cairn_app::bench(input.content()?, &flags, json),
+        Command::Bench { input, json, flags } => input.show(|content| cairn_app::bench(content, &flags, json)),
     }
 }
 

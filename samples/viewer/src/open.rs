@@ -12,6 +12,9 @@ use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressFinish};
 use rayon::prelude::*;
 
+/// A baked file past this size is only checked as far as it is drawn, so that it still opens at once.
+const LARGEST_VERIFIED: u64 = 1 << 30;
+
 /// A model's file, and how to read it.
 #[derive(Args, Clone)]
 #[command(about = None, long_about = None)]
@@ -74,18 +77,25 @@ impl Input {
         model
     }
 
-    /// Reads every block of a baked file, which opening it does not.
+    /// Checks the geometry of a baked file, which opening it does not read.
     pub(crate) fn verify(&self, model: &Model<Mesh>) -> Result<()> {
-        let read_all =
-            |mesh: &Mesh| (0..mesh.groups().len()).into_par_iter().try_for_each(|group| mesh.block(group).map(drop));
-        model.meshes.par_iter().flat_map(|mesh| &mesh.surface).try_for_each(read_all).with_context(|| self.name())
+        model.meshes.par_iter().flat_map(|mesh| &mesh.surface).try_for_each(Mesh::verify).with_context(|| self.name())
+    }
+
+    /// Hands the model to `show`, and names the file if its geometry turns out to be broken meanwhile.
+    pub(crate) fn show(&self, show: impl FnOnce(Content) -> Result<()>) -> Result<()> {
+        show(self.content()?).map_err(|error| match error.downcast_ref() {
+            Some(cairn_renderer::Error::Mesh(_)) => error.context(self.name()),
+            _ => error,
+        })
     }
 
     /// The model, ready to be drawn.
     pub(crate) fn content(&self) -> Result<Content> {
         let model = match self.open()? {
             Opened::Source(model) => cairn_app::build(model).with_context(|| self.name())?,
-            Opened::Baked(model) => model,
+            Opened::Baked(model) if self.file.metadata()?.len() > LARGEST_VERIFIED => model,
+            Opened::Baked(model) => self.verify(&model).map(|()| model)?,
         };
         Ok(Content::new(self.name(), model))
     }

@@ -75,6 +75,10 @@ struct Pages {
 }
 
 impl Blocks for Pages {
+    fn verify(&self) -> Result<(), Error> {
+        self.spans.par_iter().try_for_each(|&span| self.source.read(span).map(drop))
+    }
+
     fn read(&self, mesh: &Mesh, group: usize) -> Result<Cow<'_, [u32]>, Error> {
         let block = page::decode(&self.source.read(self.spans[group])?, mesh, &mesh.groups()[group]);
         block.map(Cow::Owned).ok_or(Error::Inconsistent("a page does not match its group"))

@@ -71,7 +71,7 @@ fn damage_anywhere_in_a_baked_file_is_reported_by_every_command() {
         let mut damaged = whole.clone();
         damaged[at] ^= 4;
         folder.write("bad.cairn", damaged);
-        for command in ["info", "bake -o out.cairn", "render -o out.png --size 32x32 --lod-error 0"] {
+        for command in ["info", "bake -o out.cairn", "render -o out.png"] {
             folder.fail(&format!("{command} bad.cairn"), &["bad.cairn"]);
         }
     }
