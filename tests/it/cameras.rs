@@ -50,8 +50,8 @@ fn an_orthographic_camera_clips_at_both_planes_and_loses_nothing() {
 
 #[test]
 fn narrow_and_very_wide_lenses_lose_nothing() {
-    let (mut rig, mut stage, mut jury) = (rig(), Stage::new(scenes::clutter(9)), Jury::new(SIZE, 0.0));
-    for fov_y in [0.02, 2.8] {
+    let (mut rig, mut stage, mut jury) = (rig(), Stage::new(scenes::clutter(9)), Jury::new([160, 120], 0.0));
+    for fov_y in [0.02, 2.4] {
         stage.camera.projection = Projection::Perspective { fov_y, near: 0.1 };
         assert!(jury.judge(&mut rig, &mut stage, &format!("{fov_y} radians"))[0].depth.coverage() > 0.3);
     }

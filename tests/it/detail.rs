@@ -13,7 +13,7 @@ fn assert_quality(model: Model<Triangles>, required: f64) {
     let mut stage = Stage::new(model);
     let full_detail = stage.reference(SIZE).depth();
     let mut views = [0, 3].map(|mode| Mode::ALL[mode].view(&stage.camera, SIZE, 1.0)).into_iter().collect::<Vec<_>>();
-    views.push(Mode::ALL[3].view(&stage.camera, SIZE, 16.0));
+    views.push(Mode::ALL[3].view(&stage.camera, SIZE, 100.0));
     let drawn = rig().draw_all(&mut stage.scene, &mut views);
     let quality: Vec<_> =
         drawn.iter().map(|drawn| drawn.depth.quality(&full_detail, scenes::pixel_width(SIZE[1]))).collect();

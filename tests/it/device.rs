@@ -40,6 +40,11 @@ fn without_64_bit_atomics() {
 }
 
 #[test]
+fn without_anisotropy_queries_or_extra_queues() {
+    draws_with(Features { mesh_shaders: true, atomics_64: true, ..Features::default() }, false);
+}
+
+#[test]
 fn without_anything_optional() {
     draws_with(Features::default(), false);
 }

@@ -41,7 +41,7 @@ fn random_edits_within_and_across_frames_match_the_reference() {
         (0..[1, 0, 30, 250][frame % 4]).for_each(|_| edit(&mut stage, random, share_added));
         let reference = stage.reference(SIZE);
         for drawn in rig.draw_all(&mut stage.scene, &mut views) {
-            reference.assert_matched_by(&drawn.depth, &format!("frame {frame}"));
+            reference.assert_matched_by(&drawn.depth, &format!("frame {frame}, {:?}", drawn.stats.path));
             let counted = (drawn.stats.total_instances as usize, drawn.stats.total_triangles);
             assert_eq!(counted, (stage.model.instances.len(), stage.model.placed_triangles()));
         }

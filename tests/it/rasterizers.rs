@@ -64,7 +64,7 @@ fn two_views_in_one_frame_each_see_their_own() {
 
 /// A rippled floor that fills the view, with triangles from a fraction of a pixel to tens of pixels.
 fn receding_floor() -> Stage {
-    let floor = shapes::patch(96, 96, |at| {
+    let floor = shapes::patch(88, 88, |at| {
         let (x, z) = (16.0 * (2.0 * at.x - 1.0).powi(3), 1.0 - 16.0 * at.y);
         Vec3::new(x, 0.01 * (5.0 * x).sin() * (4.0 * z).sin(), z)
     });
@@ -115,4 +115,11 @@ fn a_capture_holds_unjittered_distances() {
     let capture = rig.renderer.capture(&mut rig.gpu.graph, &mut stage.scene, &mut view).unwrap();
     let depth = cairn_tests::depth::Depth::from_zero_background(capture.size, capture.distances);
     stage.reference(SIZE).assert_matched_by(&depth, "capture");
+}
+
+#[test]
+fn a_triangle_that_reaches_the_horizon_keeps_its_plane_under_the_camera() {
+    let model =
+        scenes::model([shapes::floor(1)], [(0, placed(DVec3::ZERO, 300.0))], camera([0.0, 1.7, 0.0], [3.0, 0.5, -9.0]));
+    Jury::new(SIZE, 0.0).judge(&mut rig(), &mut Stage::new(model), "vast floor");
 }

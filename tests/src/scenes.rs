@@ -84,9 +84,9 @@ pub fn boulders(seed: u64) -> Model<Triangles> {
 
 /// One height field that reaches from under the camera into the distance.
 pub fn terrain(seed: u64) -> Model<Triangles> {
-    let noise = shapes::noise(seed, 5, 0.03);
+    let noise = shapes::noise(seed, 4, 0.12);
     let ground = |x: f32, z: f32| Vec3::new(x, 2.5 * noise(Vec3::new(x, 0.0, z)), z);
-    let mesh = shapes::patch(160, 160, |at| ground(150.0 * at.x - 75.0, -150.0 * at.y));
+    let mesh = shapes::patch(320, 320, |at| ground(150.0 * at.x - 75.0, -150.0 * at.y));
     let eye = ground(0.0, -2.0).as_dvec3() + 9.0 * DVec3::Y;
     model([mesh], [(0, DAffine3::IDENTITY)], camera(eye, eye + DVec3::new(0.0, -0.33, -1.0)))
 }

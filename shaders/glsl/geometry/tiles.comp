@@ -110,9 +110,8 @@ void draw(uint id, uvec2 first_tile, uvec2 last_tile) {
     uvec3 indices = decode_triangle(meshlet, triangle_of(id));
     vec4 corners[3], clips[3];
     [[unroll]] for (uint index = 0u; index < 3u; index++) {
-        vec4 clip = clip_position(placement, decode_position(meshlet, indices[index]));
-        corners[index] = to_corner(clip);
-        clips[index] = snapped_position(clip, corners[index]);
+        clips[index] = clip_position(placement, decode_position(meshlet, indices[index]));
+        corners[index] = to_corner(clips[index]);
     }
     Triangle triangle;
     if (is_small(corners[0], corners[1], corners[2]) || !may_show(corners[0], corners[1], corners[2], kept_side(visible))) return;
