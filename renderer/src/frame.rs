@@ -5,7 +5,8 @@ use cairn_framegraph::{Frame, ImageHandle};
 use crate::passes::geometry::{self, Target};
 use crate::passes::lighting::{self, Lighting};
 use crate::passes::{
-    antialias, blended, composite, exposure, light_grid, occlusion, pick, resolve, shadows, sky, tonemap, wires,
+    antialias, blended, composite, exposure, light_grid, occlusion, pick, procedural, resolve, shadows, sky, tonemap,
+    wires,
 };
 use crate::{Renderer, Result, Scene, View};
 
@@ -31,11 +32,13 @@ impl Renderer {
         pick::add(self, frame, &tables, view, &geometry, &layers)?;
         let mut gbuffer = resolve::add(self, frame, &tables, &geometry, view.debug)?;
         wires::add(self, frame, &tables, &mut geometry, &mut gbuffer, &mut layers)?;
+        procedural::add_opaque(self, frame, &tables, view, &mut geometry, &mut gbuffer)?;
 
         let sky = sky::add(self, frame, &scene.environment, &mut scene.sky)?;
         let shadows = shadows::add(self, frame, &tables, view, &sky.sky, |_, _, _| Ok(()))?;
         let lights = light_grid::add(self, frame, &mut scene.lights)?;
         let lighting = Lighting::gather(self, frame, view, &scene.environment, sky, shadows, lights);
+        procedural::add_blended(self, frame, &tables, view, &geometry, &lighting, &mut layers)?;
         let occlusion = occlusion::add(self, frame, view, &geometry, &gbuffer)?;
         let mut color = lighting::add(self, frame, &geometry, &gbuffer, &lighting, occlusion.as_ref())?;
         composite::add(self, frame, &tables, view, &geometry, &lighting, layers, &mut color)?;

@@ -21,6 +21,7 @@ mod view;
 pub use cairn_framegraph as framegraph;
 pub use cairn_meshlet::{BuildOptions, Mesh, Triangles, model};
 pub use cairn_profiling as profiling;
+pub use cairn_shaders::Generator;
 pub use cairn_shaders::layout::resolve::DebugView;
 pub use glam;
 
@@ -29,6 +30,7 @@ pub use error::{Error, Result};
 pub use frame::Outputs;
 pub use gpu::{FeatureRequest, Features, Gpu, GpuDesc, ValidationLog};
 pub use renderer::Renderer;
+pub use scene::procedural::{Emitter, Grass, Hair, ParticleShape, Points, ProceduralId, Site, Surface};
 pub use scene::{Environment, LightId, Panorama, Residency, Sky, Weather};
 pub use scene::{Instance, InstanceId, MaterialId, MeshId, ModelIds, Scene, TextureId};
 pub use view::{Camera, ComputeRaster, Culling, ListLimits, MeshletCounts, Path, Pick, Settings, Stats, View};

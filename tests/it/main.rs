@@ -13,6 +13,7 @@ mod materials;
 mod occlusion;
 mod oracles;
 mod picking;
+mod procedural;
 mod rasterizers;
 mod streaming;
 mod surfaces;

@@ -10,6 +10,7 @@ pub(crate) mod lighting;
 pub(crate) mod occlusion;
 pub(crate) mod pick;
 pub(crate) mod place;
+pub(crate) mod procedural;
 pub(crate) mod resolve;
 pub(crate) mod shadows;
 pub(crate) mod sky;

@@ -1,7 +1,7 @@
 //! Instances: their handles, their slots in the GPU's table, and the changes that wait to go there.
 
 use cairn_shaders::layout::scene::{Arrival, BATCH_SIZE, NONE, Pose};
-use glam::{DAffine3, Vec4};
+use glam::{DAffine3, Vec3, Vec4};
 
 use super::batching;
 
@@ -23,6 +23,14 @@ struct Record {
     /// The epoch at which it took its slot.
     arrived: u32,
     dynamic: bool,
+    /// The exponent of the squared length of each axis, which is all that the CPU keeps of its transform.
+    stretch: [u8; 3],
+}
+
+#[inline]
+fn stretch_of(pose: &Pose) -> [u8; 3] {
+    let [x, y, z] = pose.rows;
+    (x * x + y * y + z * z).truncate().to_array().map(|squared| (squared.to_bits() >> 23) as u8)
 }
 
 /// What the GPU must do to bring its table up to date.
@@ -77,7 +85,8 @@ impl Instances {
 
     pub(super) fn add(&mut self, mut arrival: Arrival, mesh: u32, dynamic: bool) -> InstanceId {
         let change = self.waiting.arrivals.len() as u32;
-        let mut record = Record { slot: NONE, mesh, change, generation: 0, arrived: 0, dynamic };
+        let mut record =
+            Record { slot: NONE, mesh, change, generation: 0, arrived: 0, dynamic, stretch: stretch_of(&arrival.pose) };
         if let Some(index) = self.free_records.pop() {
             record.generation = self.records[index as usize].generation;
             self.records[index as usize] = record;
@@ -99,6 +108,17 @@ impl Instances {
             .map(|record| record.mesh)
     }
 
+    /// The instance's slot, if it still exists.
+    pub(super) fn slot(&self, id: InstanceId) -> Option<u32> {
+        self.mesh(id).map(|_| self.records[id.index as usize].slot)
+    }
+
+    /// About how long a step along each axis of its grid is, unless it is not finite or has no size. `id` must exist.
+    pub(super) fn stretch(&self, id: InstanceId) -> Option<Vec3> {
+        let squared = self.records[id.index as usize].stretch.map(|exponent| f32::from_bits(u32::from(exponent) << 23));
+        Some(Vec3::from(squared).map(f32::sqrt)).filter(|stretch| stretch.is_finite() && *stretch != Vec3::ZERO)
+    }
+
     /// The slot and the mesh of each instance that has gone to the GPU.
     pub(super) fn placed(&self) -> impl Iterator<Item = (u32, u32)> {
         let taken = (0..).zip(&self.owners).filter(|&(_, &index)| index != NONE);
@@ -117,6 +137,7 @@ impl Instances {
     pub(super) fn set_transform(&mut self, id: InstanceId, world_from_grid: &DAffine3) {
         let record = &mut self.records[id.index as usize];
         let (slot, pose) = (record.slot, pose(world_from_grid, record.slot));
+        record.stretch = stretch_of(&pose);
         if slot == NONE {
             self.waiting.arrivals[record.change as usize].pose = pose;
         } else if let Some(earlier) =

@@ -10,6 +10,7 @@ mod lights;
 mod materials;
 mod mips;
 mod models;
+pub(crate) mod procedural;
 mod table;
 mod textures;
 mod upload;
@@ -99,6 +100,7 @@ pub struct Scene {
     totals: Totals,
     /// The most vertices and the most triangles in any meshlet so far.
     meshlet_limits: [u32; 2],
+    procedural: procedural::Procedural,
     sent: upload::Sent,
     extent: Extent,
     pub(crate) environment: Environment,
@@ -125,6 +127,7 @@ impl Scene {
             instances: Default::default(),
             totals: Totals::default(),
             meshlet_limits: [0; 2],
+            procedural: procedural::Procedural::new(),
             sent: Default::default(),
             extent: Extent::EMPTY,
             environment: Environment::default(),
@@ -217,6 +220,7 @@ impl Scene {
         self.totals.triangles -= entry.totals.triangles;
         self.totals.meshlets -= entry.totals.meshlets;
         self.instances.remove(id);
+        self.procedural.has_lost_instances = true;
         if self.instances.len() == 0 {
             self.extent = Extent::EMPTY;
         }

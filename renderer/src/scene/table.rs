@@ -50,6 +50,10 @@ impl<T: Pod> Table<T> {
         }
     }
 
+    pub(crate) fn bytes(&self) -> u64 {
+        size_of_val(&self.entries[..]) as u64
+    }
+
     pub(crate) fn get(&self, index: u32) -> &T {
         &self.entries[index as usize]
     }

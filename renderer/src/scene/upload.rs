@@ -41,6 +41,8 @@ pub(crate) struct Tables {
     pub materials: MaterialCounts,
     /// Opaque, then translucent: points, then lines.
     pub wires: [[WireDraw; 2]; 2],
+    /// `None` if the scene has no procedural geometry.
+    pub generators: Option<super::procedural::Generators>,
     /// Tells which instances hold the slots.
     pub epoch: u32,
 }
@@ -76,6 +78,7 @@ impl Scene {
             self.palettes.forget_uploads();
             self.materials.forget_uploads();
             self.wires.forget_uploads();
+            self.procedural.forget_uploads();
             self.lights.table.forget_uploads();
         } else {
             sent.before = sent.after.take();
@@ -84,6 +87,7 @@ impl Scene {
         let meshes = &self.geometry.tables.meshes;
         self.instances.take_changes(&mut changes, |mesh| meshes.get(mesh).bounds.radius);
         self.wires.is_changed |= !changes.arrivals.is_empty();
+        self.procedural.advance(&self.instances);
         sent.changes.push(changes);
     }
 
@@ -139,6 +143,7 @@ impl Scene {
             max_triangles: self.meshlet_limits[1],
             materials: self.materials.counts,
             wires,
+            generators: self.procedural.upload(frame)?,
             epoch: self.instances.epoch,
         })
     }

@@ -101,6 +101,7 @@ impl View {
             compute_raster_edge: compute_edge.unwrap_or(0.0),
             geometry_bytes: scene.residency.resident,
             residency: scene.residency,
+            generator_bytes: scene.generators.as_ref().map_or(0, |generators| generators.bytes),
             total_instances: scene.instance_count,
             total_triangles: scene.totals.triangles,
             lod_error: settings.lod_error,

@@ -9,6 +9,7 @@ mod picture;
 mod sampling;
 mod settings;
 mod stats;
+mod strips;
 mod timer;
 
 use std::collections::VecDeque;
@@ -26,6 +27,7 @@ pub use picture::{Exposure, Picture, Shadows, ToneCurve};
 pub(crate) use sampling::Sampling;
 pub use settings::{ComputeRaster, Culling, ListLimits, Path, Settings};
 pub use stats::{MeshletCounts, Stats};
+pub(crate) use strips::BUNDLE_LIMIT;
 pub(crate) use timer::Timer;
 
 use crate::passes::{antialias, shadows};
@@ -60,6 +62,7 @@ pub struct View {
     pub(crate) layers: layers::LayerPool,
     pub(crate) picking: picking::Picking,
     in_flight: VecDeque<(Stats, Timer, Readback)>,
+    pub(crate) strip_counts: strips::StripCounts,
     stats: Stats,
 }
 
@@ -91,6 +94,7 @@ impl View {
             lists: lists::Lists::default(),
             layers: Default::default(),
             picking: Default::default(),
+            strip_counts: Default::default(),
             in_flight: VecDeque::new(),
             stats: Stats::default(),
         }
@@ -146,6 +150,7 @@ impl View {
                     timer.fill(&mut self.stats);
                     self.lists.learn(counters);
                     self.layers.learn(&mut self.stats);
+                    self.strip_counts.learn(&mut self.stats);
                 }
                 Err(cairn_framegraph::Error::NotSubmitted { .. }) => {}
                 Err(error) => return Err(error.into()),

@@ -70,6 +70,21 @@ pub struct Stats {
     /// Those that a compute pass tested and listed for the hardware.
     pub listed_triangles: u64,
 
+    /// Blades of grass in the tiles that passed every test.
+    pub grass_blades: u64,
+    /// Likewise strands of hair.
+    pub hair_strands: u64,
+    /// Particles of the emitters that passed every test.
+    pub particles: u64,
+    /// The strips of other generators.
+    pub other_strips: u64,
+    /// In all those together.
+    pub strip_triangles: u64,
+    /// Those that the fallback left out, past 33 million of one generator.
+    pub dropped_strip_triangles: u64,
+    /// Bytes on the GPU that say where generators run.
+    pub generator_bytes: u64,
+
     /// The geometric error allowed, in pixels: more than was asked for if `overflowed`.
     pub lod_error: f32,
     /// Whether the view wanted more meshlets than its lists held, and drew less detail.

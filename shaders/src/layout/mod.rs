@@ -9,6 +9,7 @@ pub mod lighting;
 pub mod material;
 pub mod overlay;
 pub mod picture;
+pub mod procedural;
 pub mod resolve;
 pub mod scene;
 pub mod view;
