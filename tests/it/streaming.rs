@@ -218,3 +218,16 @@ fn frames_may_be_abandoned_and_meshes_removed_while_reads_are_under_way() {
     let whole = rig.draw(&mut scene(&CAVE, None), &mut self::view(0.0));
     settle(rig, &mut streamed, &mut view).depth.assert_identical(&whole.depth, "after abandoned frames");
 }
+
+#[test]
+fn streaming_goes_on_while_a_mesh_is_added_in_every_frame() {
+    let (rig, mut scene, mut view) = (&mut *rig(), scene(&CAVE, Some(60 * KIB)), view(0.0));
+    let material = scene.add_material(&Default::default()).unwrap();
+    let mut drawn = 0;
+    for _ in 0..12 {
+        scene.add_mesh(&Mesh::build(&shapes::cube(), &BuildOptions::default()).unwrap(), &[material]).unwrap();
+        drawn = draw(rig, &mut scene, &mut view).stats.drawn_triangles;
+        scene.wait_for_geometry().unwrap();
+    }
+    assert!(drawn > 500, "{drawn} triangles");
+}

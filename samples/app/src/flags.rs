@@ -93,6 +93,9 @@ pub(crate) struct GeometryFlags {
     /// The geometric error allowed; 0 is full detail
     #[arg(long, value_name = "PIXELS", default_value = "1", value_parser = within(0.0..=1e6))]
     lod_error: f32,
+    /// The GPU memory for meshlets; a scene that needs more is streamed [default: 2/5 of what is free]
+    #[arg(long, value_name = "MIB", value_parser = within(0.001..=1e9))]
+    geometry_budget: Option<f32>,
     /// Run no frustum, cone or occlusion test
     #[arg(long)]
     no_cull: bool,
@@ -102,8 +105,13 @@ pub(crate) struct GeometryFlags {
 }
 
 impl GeometryFlags {
+    /// In bytes.
+    pub(crate) fn budget(&self) -> Option<u64> {
+        self.geometry_budget.map(|mib| (f64::from(mib) * f64::from(1 << 20)) as u64)
+    }
+
     pub(crate) fn settings(&self) -> Settings {
-        let Self { path, compute_raster, lod_error, no_cull, no_occlusion } = *self;
+        let Self { path, compute_raster, lod_error, no_cull, no_occlusion, .. } = *self;
         let culling = if no_cull { Culling::NONE } else { Culling { occlusion: !no_occlusion, ..Culling::ALL } };
         Settings { path, compute_raster, lod_error, culling, ..Settings::default() }
     }

@@ -70,7 +70,8 @@ impl Stage {
 
     /// Draws the scene as it stands until the picture is complete.
     pub(crate) fn capture(&mut self, show: &mut Show) -> Result<Capture> {
-        Ok(self.renderer.capture(&mut self.gpu.graph, &mut show.scene, &mut show.view)?)
+        let capture = self.renderer.capture(&mut self.gpu.graph, &mut show.scene, &mut show.view);
+        capture.map_err(|error| anyhow::Error::new(error).context(show.name.clone()))
     }
 
     /// Writes the reports that the flags ask for, and fails if the validation layer has spoken.
@@ -105,6 +106,8 @@ pub(crate) struct Show {
     pub(crate) tour: CameraPath,
     /// What moves the camera, if anything does.
     pub(crate) path: Option<CameraPath>,
+    /// Whether the user has been told that geometry could not be read.
+    pub(crate) is_damaged: bool,
     animation: Animation,
     instances: Vec<InstanceId>,
     is_landscape: bool,
@@ -127,6 +130,7 @@ impl Show {
 
         let _zone = zone("make scene");
         let mut scene = Scene::new();
+        scene.set_geometry_budget(flags.geometry.budget());
         scene.set_environment(flags.picture.environment(hour)?)?;
         let ids = scene.add_model(&model)?;
         dress.map_or(Ok(()), |dress| dress(&mut scene, &ids, stage.lighter))?;
@@ -144,6 +148,7 @@ impl Show {
             home,
             tour,
             path,
+            is_damaged: false,
             animation,
             instances: ids.instances,
             is_landscape: hour.is_some(),

@@ -17,6 +17,7 @@ pub(super) struct Arrival {
     /// Held so that no other mesh can take its identity meanwhile.
     mesh: Mesh,
     index: usize,
+    size: u64,
     pub block: Result<Vec<u32>, cairn_meshlet::Error>,
 }
 
@@ -27,10 +28,6 @@ impl Arrival {
             let (mesh, index) = residents.source(group);
             (mesh.identity(), index) == (self.mesh.identity(), self.index)
         }
-    }
-
-    fn size(&self) -> u64 {
-        self.mesh.groups()[self.index].block_size.into()
     }
 }
 
@@ -54,7 +51,7 @@ impl Loader {
 
     /// The bytes that have been asked for and not yet taken.
     pub(super) fn backlog(&self) -> u64 {
-        self.reading + self.arrived.values().map(Arrival::size).sum::<u64>()
+        self.reading + self.arrived.values().map(|arrival| arrival.size).sum::<u64>()
     }
 
     /// Starts reading absent groups, in their order.
@@ -86,7 +83,8 @@ impl Loader {
                 rayon::spawn_fifo(move || {
                     let block = mesh.block(index).map(|block| block.into_owned());
                     // No one listens once the scene is gone.
-                    _ = sender.send((group, Arrival { mesh, index, block }));
+                    _ = sender
+                        .send((group, Arrival { size: mesh.groups()[index].block_size.into(), mesh, index, block }));
                 });
             }
         });
@@ -99,7 +97,7 @@ impl Loader {
         while self.reading > 0
             && let Some((group, arrival)) = if waits { receiver.recv().ok() } else { receiver.try_recv().ok() }
         {
-            self.reading -= arrival.size();
+            self.reading -= arrival.size;
             if arrival.is_awaited(group, residents) {
                 self.arrived.insert(group, arrival);
             }

@@ -12,8 +12,6 @@ mod residents;
 mod stream;
 mod wishes;
 
-use std::borrow::Cow;
-
 use cairn_framegraph::{Buffer, BufferHandle, Frame};
 use cairn_meshlet::Mesh;
 use rayon::prelude::*;
@@ -120,7 +118,7 @@ impl Geometry {
         let reads: Vec<_> =
             first_groups.par_iter().with_min_len(chunk).map(|(_, mesh, index)| mesh.block(*index)).collect();
 
-        let mut blocks: Vec<(u32, Place, Cow<'_, [u32]>)> = Vec::new();
+        let mut blocks: stream::Blocks<'_> = Vec::new();
         let placed = (|| {
             for (&(group, ..), read) in first_groups.iter().zip(reads) {
                 self.stream.admit(frame, &mut self.tables, group, read, &mut blocks)?;
@@ -130,6 +128,8 @@ impl Geometry {
         // Even after an error, so that `forget_uploads` finds them.
         self.sent.extend(blocks.iter().map(|&(group, ..)| group));
         placed?;
+        // One that was merely read ahead may have had to make way again already.
+        blocks.retain(|&(group, ..)| self.tables.state(group) == State::Resident);
         let mut pieces: Vec<(Place, &[u32])> = blocks.iter().map(|(_, place, words)| (*place, &**words)).collect();
         self.meter.count(pieces.iter().map(|(_, words)| size_of_val(*words) as u64).sum());
         self.tables.pool.upload(frame, &mut pieces, handles)
@@ -160,7 +160,7 @@ impl Geometry {
         }
         self.new.sort_unstable();
         self.new.dedup();
-        self.stream.restart();
+        self.stream.note_new_meshes();
         let tables = &self.tables;
         let groups = self.new.drain(..).flat_map(|mesh| tables.groups_of(mesh).rev());
         let absent = groups.filter(|&group| tables.state(group) == State::Absent);

@@ -70,6 +70,10 @@ impl Stream {
     pub(super) fn restart(&mut self) {
         self.wishes = Wishes::default();
         self.plan.forget();
+        self.note_new_meshes();
+    }
+
+    pub(super) fn note_new_meshes(&mut self) {
         (self.unread, self.complete_since) = (usize::MAX, None);
     }
 
@@ -109,6 +113,7 @@ impl Stream {
         {
             return Ok(());
         }
+        let mut has_overruled = false;
         loop {
             if let Some(place) = residents.pool.allocate(frame.device(), size, residents.bytes.all, self.budget)? {
                 residents.place(group, place);
@@ -117,10 +122,14 @@ impl Stream {
                 self.last_arrival = if is_wanted { frame.number() } else { self.last_arrival };
                 return Ok(());
             }
-            // Only what is wanted may evict, and that is never a group placed in this frame.
-            if !((is_wanted || slot.is_root) && self.plan.evict(residents)) {
+            if (is_wanted || slot.is_root) && self.plan.evict(residents) {
+                continue;
+            }
+            // A root comes before any wish.
+            if !slot.is_root || std::mem::replace(&mut has_overruled, true) {
                 break;
             }
+            self.plan.forget();
         }
         if slot.is_root {
             return Err(Error::OverBudget { needed: residents.bytes.roots, budget: self.budget });
@@ -148,10 +157,7 @@ impl Stream {
             self.hear_wishes(residents, false)?;
             self.request(residents, BACKLOG)?;
         }
-        if is_first || self.wishes.buffer().is_none() {
-            self.wishes.renew(frame, residents.slots.len())?;
-        }
-        Ok(())
+        self.wishes.renew(frame, residents.slots.len())
     }
 
     /// Waits for the wishes of the last frames and for the reads that they lead to.

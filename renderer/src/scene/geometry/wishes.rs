@@ -38,7 +38,7 @@ impl Wishes {
                 handle
             }
             stale => {
-                let buffer = frame.device().create_buffer("wanted groups", desc)?;
+                let buffer = frame.device().create_buffer("wanted groups", BufferDesc::bytes(2 * desc.size))?;
                 frame.import(&stale.insert((buffer, frame.number())).0)
             }
         };

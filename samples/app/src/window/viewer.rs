@@ -173,6 +173,10 @@ impl<'a> Viewer<'a> {
             return Ok(());
         }
 
+        if let Some(error) = self.show.scene.take_geometry_errors().first().filter(|_| !self.show.is_damaged) {
+            self.show.is_damaged = true;
+            self.say(format!("{}: {error}; parts stay coarse", self.show.name));
+        }
         self.frames = self.frames.saturating_add(1);
         if !self.paused {
             let step = self.flags.step.map_or(elapsed.min(LONGEST_STEP), f64::from);
