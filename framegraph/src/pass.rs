@@ -69,7 +69,7 @@ impl<'f, 'a> Pass<'f, 'a> {
         self
     }
 
-    /// Never culls the pass, for it has effects that the graph cannot see. Kept passes are recorded in the order declared.
+    /// Never culls the pass, for it has effects that the graph cannot see. A queue records its kept passes in the order declared.
     pub fn keep(mut self) -> Self {
         self.shape().keep = true;
         self

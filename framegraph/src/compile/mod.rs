@@ -59,8 +59,8 @@ struct Use {
     /// The first and last level.
     first: u32,
     last: u32,
-    /// The last level that may overlap its use on another queue than graphics.
-    overlaps: u32,
+    /// The first and last level of the graphics queue that may run while it is in use.
+    overlaps: (u32, u32),
     flags: u32,
     queues: u8,
     written: bool,
@@ -85,15 +85,17 @@ impl Compiler {
             let resource = index as u32;
             let needs =
                 requirements(&desc.with_usage(used.flags)).map_err(|reason| Fault::Unsupported { resource, reason })?;
-            // Sharing memory with a queue's own temporaries would make the other queues wait for it.
+            // Sharing memory must not make queues wait for each other. So what one queue alone uses shares with that
+            // queue's, and the rest keeps clear of all graphics work that it may overlap.
             let own_queue = Queue::ALL.into_iter().find(|queue| queue.bit() == used.queues);
+            let (first, last) = if own_queue.is_some() { (used.first, used.last) } else { used.overlaps };
             let local = needs.memory_type_bits & target.local_types;
             transient_queues |= used.queues;
             slots.push(Slot {
                 resource,
                 usage: used.flags,
-                first: used.first,
-                last: if own_queue.is_some() { used.last } else { used.last.max(used.overlaps) },
+                first,
+                last,
                 queue: own_queue.unwrap_or(Queue::Graphics),
                 size: needs.size,
                 alignment: needs.alignment.max(target.granularity).max(4),
@@ -114,16 +116,22 @@ impl Compiler {
 }
 
 fn uses(shape: &Shape, schedule: &schedule::Schedule) -> Vec<Use> {
-    let unused = Use { first: NONE, last: 0, overlaps: 0, flags: 0, queues: 0, written: false };
+    let unused = Use { first: NONE, last: 0, overlaps: (NONE, 0), flags: 0, queues: 0, written: false };
     let mut uses = vec![unused; shape.resources.len()];
     for (pass, &level) in schedule.levels.iter().enumerate().filter(|&(_, &level)| level != NONE) {
+        let queue = shape.passes[pass].queue;
+        let overlaps = if queue == Queue::Graphics {
+            (level, level)
+        } else {
+            (schedule.forks[pass] + 1, schedule.joins[pass] - 1)
+        };
         for access in &shape.accesses[shape.accesses_of(pass)] {
             let used = &mut uses[access.resource as usize];
             used.first = used.first.min(level);
             used.last = used.last.max(level);
-            used.overlaps = used.overlaps.max(schedule.joins[pass] - 1);
+            used.overlaps = (used.overlaps.0.min(overlaps.0), used.overlaps.1.max(overlaps.1));
             used.flags |= access.flags.usage;
-            used.queues |= shape.passes[pass].queue.bit();
+            used.queues |= queue.bit();
             used.written |= access.verb != crate::declare::Verb::Read;
         }
     }

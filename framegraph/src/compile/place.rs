@@ -4,29 +4,77 @@ use std::cmp::Reverse;
 
 use ash::vk;
 
-use super::{Slot, Target};
+use super::{Slot, Target, peak_bytes};
+use crate::Queue;
+
+/// How many orders are tried while the heap stays over a sixth larger than the live bytes.
+const ATTEMPTS: usize = 8;
 
 /// Gives each slot a heap and an offset, and returns what the heaps need.
 pub(super) fn place(slots: &mut [Slot], target: &Target, occupancy: &mut Occupancy) -> Vec<vk::MemoryRequirements> {
-    let life = |slot: &Slot| if target.aliasing { (slot.first as usize, slot.last as usize) } else { (0, 0) };
-    let levels = slots.iter().map(|slot| life(slot).1 + 1).max().unwrap_or(0);
-    let longest = slots.iter().map(life).map(|(first, last)| last - first + 1).max().unwrap_or(1);
-    // Among slots of one size, going by birth wastes nothing.
-    let mut waiting: Vec<_> =
-        slots.iter().zip(0u32..).map(|(slot, index)| (slot.queue, Reverse(slot.size), slot.first, index)).collect();
-    waiting.sort_unstable();
-
     let mut heaps = Vec::new();
-    while let Some(&(queue, ..)) = waiting.first() {
-        let mut heap = vk::MemoryRequirements { size: 0, alignment: 256, memory_type_bits: u32::MAX };
+    for queue in Queue::ALL {
+        let own = slots.iter().zip(0..).filter(|(slot, _)| slot.queue == queue);
+        let mut order: Vec<_> = own.map(|(slot, index)| (Reverse(slot.size), slot.first, index)).collect();
+        let peak = peak_bytes(order.iter().map(|turn| &slots[turn.2 as usize]), Slot::padded_size);
+        let first_heap = heaps.len();
+        let mut attempt = |order: &mut [Turn], slots: &mut [Slot]| {
+            heaps.truncate(first_heap);
+            order.sort_unstable();
+            fill_heaps(order, slots, target, occupancy, &mut heaps);
+            match &heaps[first_heap..] {
+                [heap] if target.aliasing => {
+                    Some(heap.size).filter(|&size| size > (peak + peak / 6).next_multiple_of(heap.alignment))
+                }
+                _ => None,
+            }
+        };
+
+        let mut best = (u64::MAX, Vec::new());
+        for round in 1..=ATTEMPTS {
+            let Some(size) = attempt(&mut order, slots) else { break };
+            if size < best.0 {
+                best = (size, order.clone());
+            }
+            if round == ATTEMPTS {
+                attempt(&mut best.1, slots);
+            }
+            // Whatever stuck out goes earlier next time, as if it were twice the size.
+            for (Reverse(weight), _, index) in &mut order {
+                let slot = &slots[*index as usize];
+                *weight <<= u32::from(slot.offset + slot.size > peak);
+            }
+        }
+    }
+    heaps
+}
+
+/// A slot's place in the queue for memory: (weight, first level, index). Among equals, going by birth wastes nothing.
+type Turn = (Reverse<u64>, u32, u32);
+
+/// Places the slots in `order`, beginning another heap for those that a heap's type or size shuts out.
+fn fill_heaps(
+    order: &[Turn],
+    slots: &mut [Slot],
+    target: &Target,
+    occupancy: &mut Occupancy,
+    heaps: &mut Vec<vk::MemoryRequirements>,
+) {
+    let life = |slot: &Slot| if target.aliasing { (slot.first as usize, slot.last as usize) } else { (0, 0) };
+    let mut waiting: Vec<_> = order.iter().map(|turn| turn.2 as usize).collect();
+    let lives = waiting.iter().map(|&index| life(&slots[index]));
+    let (levels, longest) =
+        lives.fold((0, 1), |(levels, longest), (first, last)| (levels.max(last + 1), longest.max(last - first + 1)));
+    while !waiting.is_empty() {
+        let alignment = target.granularity.max(256);
+        let mut heap = vk::MemoryRequirements { size: 0, alignment, memory_type_bits: u32::MAX };
         occupancy.reset(levels, longest);
-        waiting.retain(|&(.., index)| {
-            let slot = &mut slots[index as usize];
-            let is_first = heap.size == 0;
-            if !is_first && (slot.queue != queue || slot.types & heap.memory_type_bits == 0) {
+        waiting.retain(|&index| {
+            let slot = &mut slots[index];
+            let (is_first, size) = (heap.size == 0, slot.padded_size());
+            if !is_first && slot.types & heap.memory_type_bits == 0 {
                 return true;
             }
-            let size = slot.size.max(1).next_multiple_of(slot.alignment);
             occupancy.select(life(slot));
             let offset = occupancy.lowest_free(size, slot.alignment);
             if !is_first && offset + size > target.heap_limit.max(heap.size) {
@@ -39,10 +87,9 @@ pub(super) fn place(slots: &mut [Slot], target: &Target, occupancy: &mut Occupan
             heap.memory_type_bits &= slot.types;
             false
         });
-        heap.size = heap.size.next_multiple_of(target.granularity.max(256));
+        heap.size = heap.size.next_multiple_of(alignment);
         heaps.push(heap);
     }
-    heaps
 }
 
 /// Sorted byte ranges that neither overlap nor touch.

@@ -106,6 +106,25 @@ pub(crate) struct Slot {
     pub(crate) offset: u64,
 }
 
+impl Slot {
+    #[inline]
+    pub(super) fn padded_size(&self) -> u64 {
+        (self.size + self.alignment - 1) & !(self.alignment - 1)
+    }
+}
+
+/// The most that the slots alive in any one level add up to.
+pub(super) fn peak_bytes<'a>(slots: impl IntoIterator<Item = &'a Slot>, size: impl Fn(&Slot) -> u64) -> u64 {
+    // For each level, the bytes that begin and end their lives in it.
+    let mut levels = Vec::new();
+    for slot in slots {
+        levels.resize(levels.len().max(slot.last as usize + 1), (0, 0));
+        levels[slot.first as usize].0 += size(slot);
+        levels[slot.last as usize].1 += size(slot);
+    }
+    levels.into_iter().fold((0, 0), |(peak, live), (born, dying)| (peak.max(live + born), live + born - dying)).0
+}
+
 /// The state in which a frame leaves a long-lived resource.
 pub(crate) struct Outcome {
     pub(crate) resource: u32,
@@ -176,15 +195,6 @@ impl Plan {
     }
 
     pub(super) fn summarize(&mut self, levels: u32) {
-        let mut changes = vec![0i64; levels as usize + 2];
-        for slot in &self.slots {
-            changes[slot.first as usize] += slot.size as i64;
-            changes[slot.last as usize + 1] -= slot.size as i64;
-        }
-        let live = changes.iter().scan(0, |live, change| {
-            *live += change;
-            Some(*live as u64)
-        });
         let barriers =
             self.steps.iter().map(|step| u32::from(step.has_barrier()) + u32::from(!step.releases.is_empty()));
         self.summary = PlanSummary {
@@ -195,7 +205,7 @@ impl Plan {
             batches: self.batches.len() as u32,
             barriers: barriers.sum(),
             transient_bytes: self.heaps.iter().map(|heap| heap.size).sum(),
-            peak_live_bytes: live.max().unwrap_or(0),
+            peak_live_bytes: peak_bytes(&self.slots, |slot| slot.size),
             unaliased_bytes: self.slots.iter().map(|slot| slot.size).sum(),
         };
     }

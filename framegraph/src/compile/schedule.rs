@@ -15,7 +15,8 @@ use crate::{
 pub(super) struct Schedule {
     /// For each pass, from 1. `NONE` if it is culled.
     pub(super) levels: Vec<u32>,
-    /// For each pass, the level by which the graphics queue has waited for it.
+    /// For each pass, a level of the graphics queue that it has waited for, and the level that waits for it.
+    pub(super) forks: Vec<u32>,
     pub(super) joins: Vec<u32>,
     /// For each access, whether anything needs the contents that it leaves.
     pub(super) stored: Vec<bool>,
@@ -63,39 +64,43 @@ impl<T: Copy> Runs<T> {
 }
 
 pub(super) fn schedule(shape: &Shape, cells: &Cells, live: &[bool]) -> Schedule {
-    let (levels, depth) = earliest(shape, cells, live);
-    let (joins, stored) = (vec![0; levels.len()], vec![false; shape.accesses.len()]);
-    let mut schedule = Schedule { levels, joins, stored, depth };
+    let (levels, stored) = (vec![NONE; live.len()], vec![false; shape.accesses.len()]);
+    let mut schedule = Schedule { levels, forks: vec![0; live.len()], joins: vec![0; live.len()], stored, depth: 0 };
+    sweep_forward(shape, cells, live, &mut schedule);
     sweep_back(shape, cells, &mut schedule);
     schedule
 }
 
-fn earliest(shape: &Shape, cells: &Cells, live: &[bool]) -> (Vec<u32>, u32) {
-    let mut runs = vec![Runs::new(0); cells.count];
-    let mut levels = vec![NONE; live.len()];
-    let (mut depth, mut floor, mut last_kept) = (0, 1, 1);
+/// Puts each pass as early as it can go, and finds the forks.
+fn sweep_forward(shape: &Shape, cells: &Cells, live: &[bool], schedule: &mut Schedule) {
+    let max = |a: (u32, u32), b: (u32, u32)| (a.0.max(b.0), a.1.max(b.1));
+    // (level, fork) of the passes that precede.
+    let mut runs = vec![Runs::new((0, 0)); cells.count];
+    let (mut floor, mut last_kept) = (1, 1);
     for (index, pass) in shape.passes.iter().enumerate() {
         if pass.fence {
             // Within a level, passes are recorded in the order declared.
-            floor = floor.max(depth);
+            floor = floor.max(schedule.depth);
         }
         if !live[index] {
             continue;
         }
-        let mut level = if pass.keep { floor.max(last_kept) } else { floor };
+        let mut before = (0, 0);
         for touch in cells.of_pass(index) {
-            level = level.max(runs[touch.cell as usize].neighbour(kind(shape, touch, pass.queue)) + 1);
+            before = max(before, runs[touch.cell as usize].neighbour(kind(shape, touch, pass.queue)));
         }
-        for touch in cells.of_pass(index) {
-            runs[touch.cell as usize].add(kind(shape, touch, pass.queue), level, u32::max);
-        }
+        let mut level = floor.max(before.0 + 1);
         if pass.keep {
+            level = level.max(last_kept);
             last_kept = level;
         }
-        levels[index] = level;
-        depth = depth.max(level);
+        let fork = if pass.queue == Queue::Graphics { level } else { before.1 };
+        for touch in cells.of_pass(index) {
+            runs[touch.cell as usize].add(kind(shape, touch, pass.queue), (level, fork), max);
+        }
+        (schedule.levels[index], schedule.forks[index]) = (level, fork);
+        schedule.depth = schedule.depth.max(level);
     }
-    (levels, depth)
 }
 
 /// Moves late the passes that only fill transients, and finds the joins and what must be stored.

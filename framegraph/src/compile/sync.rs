@@ -223,7 +223,7 @@ impl Walk<'_> {
 
     /// Moves a transient into its memory, behind whatever was there.
     fn take_memory(&mut self, slot: Slot) {
-        let (start, end) = (slot.offset, slot.offset + slot.size.next_multiple_of(slot.alignment));
+        let (start, end) = (slot.offset, slot.offset + slot.padded_size());
         let tenants = &self.tenants[slot.heap as usize];
         let first = tenants.partition_point(|tenant| tenant.1 <= start);
         let count = tenants[first..].iter().take_while(|tenant| tenant.0 < end).count();
