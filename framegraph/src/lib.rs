@@ -49,6 +49,89 @@
 //! Declaration order gives the meaning: a read sees the last write declared before it. A pass runs if it writes a
 //! resource that is not transient, if it is [kept](Pass::keep), or if a pass that runs needs what it wrote. A mistake in
 //! a declaration is returned by [`Frame::submit`], with the names and source lines concerned.
+//!
+//! # What does not compile
+//!
+//! This does:
+//!
+//! ```no_run
+//! # use cairn_framegraph::*;
+//! # fn f(graph: &mut Graph, mut buffer: BufferHandle, mut image: ImageHandle) -> Result<()> {
+//! let count = 3;
+//! let mut frame = graph.begin_frame()?;
+//! let mut pass = frame.pass("fine");
+//! pass.modify(&mut buffer, Indirect | Storage(COMPUTE));
+//! pass.read(&image, Sampled(COMPUTE));
+//! pass.record(|_| println!("{count}"));
+//! frame.submit()
+//! # }
+//! ```
+//!
+//! Writing through a shared handle does not:
+//!
+//! ```compile_fail,E0277
+//! # use cairn_framegraph::*;
+//! # fn f(mut pass: Pass, buffer: BufferHandle) {
+//! pass.modify(&buffer, Storage(COMPUTE));
+//! # }
+//! ```
+//!
+//! Nor does writing with a usage that only reads:
+//!
+//! ```compile_fail,E0271
+//! # use cairn_framegraph::*;
+//! # fn f(mut pass: Pass, mut buffer: BufferHandle) {
+//! pass.overwrite(&mut buffer, Indirect | Uniform(COMPUTE));
+//! # }
+//! ```
+//!
+//! Nor a buffer's usage on an image:
+//!
+//! ```compile_fail,E0277
+//! # use cairn_framegraph::*;
+//! # fn f(mut pass: Pass, image: ImageHandle) {
+//! pass.read(&image, Indirect);
+//! # }
+//! ```
+//!
+//! Nor a body that reaches a resource without declaring an access:
+//!
+//! ```compile_fail,E0308
+//! # use cairn_framegraph::*;
+//! # fn f(pass: Pass, buffer: BufferHandle) {
+//! pass.record(move |cx| _ = cx.buffer(buffer));
+//! # }
+//! ```
+//!
+//! Nor a body that borrows what the frame outlives:
+//!
+//! ```compile_fail,E0597
+//! # use cairn_framegraph::*;
+//! # fn f(graph: &mut Graph) -> Result<()> {
+//! let mut frame = graph.begin_frame()?;
+//! {
+//!     let count = 3;
+//!     frame.pass("dangling").record(|_| println!("{count}"));
+//! }
+//! frame.submit()
+//! # }
+//! ```
+//!
+//! Nor staging memory that is kept into the next frame:
+//!
+//! ```compile_fail,E0499
+//! # use cairn_framegraph::*;
+//! # fn f(graph: &mut Graph) -> Result<()> {
+//! let staging = graph.begin_frame()?.stage(4)?;
+//! let next = graph.begin_frame()?;
+//! staging.bytes[0] = 1;
+//! # Ok(()) }
+//! ```
+
+/// Compiles the examples of the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/framegraph.md")]
+struct Manual;
 
 mod cache;
 mod compile;

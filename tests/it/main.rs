@@ -17,4 +17,5 @@ mod procedural;
 mod rasterizers;
 mod streaming;
 mod surfaces;
+mod synchronization;
 mod transforms;

@@ -11,7 +11,7 @@ use cairn_framegraph_check::{
 const SEEDS: u64 = 100;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let gpu = Gpu::open(false)?;
+    let gpu = Gpu::open(false, false)?;
     println!("{}: {SEEDS} graphs of 8 frames, each compared with the CPU and replayed by the checker", gpu.name);
     for (several, aliasing, poison) in
         [(false, false, false), (false, true, true), (true, false, false), (true, true, false), (true, true, true)]

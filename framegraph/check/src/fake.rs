@@ -97,6 +97,7 @@ const OK: vk::Result = vk::Result::SUCCESS;
 
 driver! {
     "GetPhysicalDeviceProperties" (_: Id, out: *mut vk::PhysicalDeviceProperties) {
+        out.write(Default::default());
         (*out).limits.buffer_image_granularity = 64
     };
     "GetPhysicalDeviceProperties2" (_: Id, out: *mut vk::PhysicalDeviceProperties2<'_>) {
@@ -117,6 +118,7 @@ driver! {
     };
     "GetPhysicalDeviceMemoryProperties" (_: Id, out: *mut vk::PhysicalDeviceMemoryProperties) {
         use vk::MemoryPropertyFlags as M;
+        out.write(Default::default());
         let out = &mut *out;
         (out.memory_type_count, out.memory_heap_count, out.memory_heaps[0].size) = (2, 1, 1 << 40);
         out.memory_types[0].property_flags = M::DEVICE_LOCAL;

@@ -5,7 +5,10 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use ash::{ext::debug_utils, vk};
+use ash::{
+    ext::{debug_utils, headless_surface},
+    khr, vk,
+};
 use cairn_framegraph::{Features, GraphDesc, QueueDesc};
 
 /// The machine's best device, with its compute and transfer queues if it has them.
@@ -21,7 +24,10 @@ pub struct Gpu {
     queues: [Option<QueueDesc>; 3],
     messenger: Option<(debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     messages: Box<Mutex<Vec<String>>>,
-    _entry: ash::Entry,
+    /// A surface with no window, or null.
+    pub surface: vk::SurfaceKHR,
+    /// The loader.
+    pub entry: ash::Entry,
 }
 
 unsafe extern "system" fn note(
@@ -39,23 +45,36 @@ unsafe extern "system" fn note(
 impl Gpu {
     /// Opens the device under the validation layer, with its synchronisation checks on.
     pub fn validated() -> Self {
-        Self::open(true).expect("these tests need a Vulkan 1.3 device and the validation layer")
+        Self::open(true, false).expect("these tests need a Vulkan 1.3 device and the validation layer")
+    }
+
+    /// As [`validated`](Self::validated), with a surface to present to.
+    pub fn with_surface() -> Self {
+        Self::open(true, true).expect("this test needs the validation layer and VK_EXT_headless_surface")
     }
 
     /// Opens the device.
-    pub fn open(validate: bool) -> Result<Self, Box<dyn std::error::Error>> {
+    pub fn open(validate: bool, presents: bool) -> Result<Self, Box<dyn std::error::Error>> {
         // SAFETY: the system's loader is trusted, and each create-info points to locals that outlive its call.
         unsafe {
             let entry = ash::Entry::load()?;
             let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
-            let (layers, extensions) = ([c"VK_LAYER_KHRONOS_validation".as_ptr()], [debug_utils::NAME.as_ptr()]);
+            let layers = [c"VK_LAYER_KHRONOS_validation".as_ptr()];
+            let wanted =
+                [(debug_utils::NAME, validate), (khr::surface::NAME, presents), (headless_surface::NAME, presents)];
+            let extensions: Vec<_> = wanted.iter().filter(|wanted| wanted.1).map(|wanted| wanted.0.as_ptr()).collect();
             let checks = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
             let mut checks = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
             let mut info = vk::InstanceCreateInfo::default().application_info(&application);
             if validate {
-                info = info.enabled_layer_names(&layers).enabled_extension_names(&extensions).push_next(&mut checks);
+                info = info.enabled_layer_names(&layers).push_next(&mut checks);
             }
-            let instance = entry.create_instance(&info, None)?;
+            let instance = entry.create_instance(&info.enabled_extension_names(&extensions), None)?;
+            let surface = match presents {
+                true => headless_surface::Instance::new(&entry, &instance)
+                    .create_headless_surface(&Default::default(), None)?,
+                false => vk::SurfaceKHR::null(),
+            };
 
             let messages = Box::<Mutex<Vec<String>>>::default();
             let mut messenger = None;
@@ -90,11 +109,12 @@ impl Gpu {
             let mut v13 = vk::PhysicalDeviceVulkan13Features::default().synchronization2(true).dynamic_rendering(true);
             let info =
                 vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut v12).push_next(&mut v13);
-            let device = instance.create_device(physical_device, &info, None)?;
+            let extensions = Vec::from_iter(presents.then_some(khr::swapchain::NAME.as_ptr()));
+            let device = instance.create_device(physical_device, &info.enabled_extension_names(&extensions), None)?;
             let queues = families
                 .map(|family| family.map(|family| QueueDesc { handle: device.get_device_queue(family, 0), family }));
             let name = properties(&physical_device).device_name_as_c_str()?.to_string_lossy().into_owned();
-            Ok(Self { name, device, instance, physical_device, queues, messenger, messages, _entry: entry })
+            Ok(Self { name, device, instance, physical_device, queues, messenger, messages, surface, entry })
         }
     }
 
@@ -117,6 +137,9 @@ impl Drop for Gpu {
         // SAFETY: the owner has dropped all that it made, or the layer says so.
         unsafe {
             self.device.destroy_device(None);
+            if self.surface != vk::SurfaceKHR::null() {
+                khr::surface::Instance::new(&self.entry, &self.instance).destroy_surface(self.surface, None);
+            }
             if let Some((utils, messenger)) = &self.messenger {
                 utils.destroy_debug_utils_messenger(*messenger, None);
             }

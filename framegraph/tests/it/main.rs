@@ -2,9 +2,16 @@
 
 mod checker;
 mod device;
+mod errors;
+mod lifetimes;
+mod plans;
+mod swapchain;
 
-use cairn_framegraph::{Graph, GraphDesc};
+use cairn_framegraph::{BufferDesc, Graph, GraphDesc, ImageDesc};
 use cairn_framegraph_check::{Spy, fake};
+
+const SMALL: BufferDesc = BufferDesc::bytes(1024);
+const COLOR: ImageDesc = ImageDesc::d2(ash::vk::Format::R8G8B8A8_UNORM, 64, 64);
 
 /// A graph whose calls are traced.
 fn spied(desc: GraphDesc<'_>) -> (Spy, Graph) {
