@@ -5,7 +5,7 @@
 bool is_replaced_by_finer(Candidate candidate, Placement placement, Meshlet meshlet) {
     if (finer_group(meshlet) == NO_GROUP) return false;
     uint finer = SCENE.groups.at[candidate.group].first_of_mesh + finer_group(meshlet);
-    return parent_error(placement, finer) > lod_threshold(coarsening(candidate)) && SCENE.groups.at[finer].block != uvec2(0u);
+    return parent_error(candidate.instance, placement, finer) > lod_threshold(coarsening(candidate)) && SCENE.groups.at[finer].block != uvec2(0u);
 }
 
 // Runs in object space, where the cone holds under any invertible transform.

@@ -15,8 +15,12 @@ const uint LAST_STEP = COARSENING_STEPS - 1u;
 shared uint deferred[2];
 shared uint demand[COARSENING_STEPS];
 
+float nearest_pixels_per_unit(Placement placement, Mesh mesh) {
+    return 1.001 * pixels_per_unit(placement, vec4(mesh.bounds.center, mesh.bounds.radius));
+}
+
 float diameter_in_pixels(Placement placement, Mesh mesh) {
-    return 2.0 * mesh.bounds.radius * pixels_per_unit(placement, vec4(mesh.bounds.center, mesh.bounds.radius));
+    return 2.0 * mesh.bounds.radius * nearest_pixels_per_unit(placement, mesh);
 }
 
 // Coarsening ends by dropping whole instances, the smallest first.
@@ -36,7 +40,7 @@ uint test_instance(uint slot, Placement placement, Mesh mesh) {
 
 // The first and the end of the groups in the levels that are neither too fine nor too coarse all over the instance.
 uvec2 candidate_groups(Placement placement, Mesh mesh, float threshold) {
-    float nearest = 1.001 * pixels_per_unit(placement, vec4(mesh.bounds.center, mesh.lod_radius));
+    float nearest = nearest_pixels_per_unit(placement, mesh);
     float farthest = 0.999 * pixels_per_unit(placement, vec4(mesh.bounds.center, -mesh.lod_radius));
     uvec2 groups = uvec2(0u);
     for (uint index = mesh.level_count; index-- > 0u;) {
@@ -67,9 +71,9 @@ void select_groups(uint slot, Placement placement, Mesh mesh, uint coarsening) {
 }
 
 // Adds the slots that an instance would take at each step, as if none of its groups were hidden.
-void measure(Placement placement, Mesh mesh) {
+void measure(uint slot, Placement placement, Mesh mesh) {
     float diameter = diameter_in_pixels(placement, mesh);
-    float nearest = 1.001 * pixels_per_unit(placement, vec4(mesh.bounds.center, mesh.lod_radius));
+    float nearest = nearest_pixels_per_unit(placement, mesh);
     uint steps = LAST_STEP;
     for (uint index = mesh.level_count; index-- > 0u;) {
         Level level = SCENE.levels.at[mesh.first_level + index];
@@ -81,7 +85,7 @@ void measure(Placement placement, Mesh mesh) {
 
         for (uint group = level.first_group; group < level.end_group; group++) {
             if (SCENE.groups.at[group].block == uvec2(0u) || fails_frustum(placement, SCENE.groups.at[group].bounds)) continue;
-            vec2 range = threshold_range(placement, group);
+            vec2 range = threshold_range(slot, placement, group);
             for (uint step = 0u; step < steps && lod_threshold(step) < range.y; step++) {
                 if (lod_threshold(step) >= range.x) atomicAdd(demand[step], slots_of(group));
             }
@@ -122,7 +126,7 @@ void main() {
         if (ATTEMPT == ATTEMPT_FIRST) tally(JUDGE_INSTANCE, verdict, 1u);
         if (verdict == VERDICT_DEFERRED) atomicOr(deferred[lane / 32u], 1u << lane % 32u);
         if (verdict == VERDICT_VISIBLE) {
-            if (ATTEMPT == ATTEMPT_MEASURE) measure(placement, mesh);
+            if (ATTEMPT == ATTEMPT_MEASURE) measure(slot, placement, mesh);
             else select_groups(slot, placement, mesh, coarsening);
         }
     }

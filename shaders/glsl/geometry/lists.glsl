@@ -13,7 +13,7 @@ uint divide_up(uint count, uint unit) { return (count + unit - 1u) / unit; }
 // Takes `count` entries of a list, extends its dispatch over them as far as `limit`, and returns the first.
 uint reserve(uint phase, uint list, uint count, uint per_workgroup, uint limit) {
     uint total = subgroupAdd(count), before = subgroupExclusiveAdd(count), first;
-    if (subgroupElect()) {
+    if (total != 0u && subgroupElect()) {
         first = atomicAdd(PHASES[phase].lists[list].count, total);
         uint row = list == WORK_TASK_CANDIDATES ? TASK_ROW : COMPUTE_ROW;
         uint had = divide_up(min(first, limit), per_workgroup);
@@ -31,6 +31,10 @@ uint append(uint list, uint per_workgroup) { return reserve(push.phase, list, 1u
 
 // Two lists of slots share one array, the second from its end.
 uint from_end(uint entry) { return VIEW.slot_limits.y - 1u - entry; }
+
+// Where a list of visible meshlets starts, and how many invocations each of them gets.
+uint meshlets_start(uint list) { return (list - WORK_MESHLETS) * VIEW.slot_limits.y; }
+#define LANES_FOR(list) (list == WORK_TINY_MESHLETS ? TINY_LANES : list == WORK_MEDIUM_MESHLETS ? MEDIUM_MESHLET : TRIANGLES_WORKGROUP)
 
 const uint WHOLE_GROUP = 1u << 31;
 

@@ -12,9 +12,11 @@ void main() {
     Meshlet meshlet;
     if (!cull_meshlet(slot, JUDGE_COMPUTE, visible, meshlet)) return;
 
-    if (max(vertex_count(meshlet), triangle_count(meshlet)) > TINY_MESHLET) {
-        push.meshlets.at[append(WORK_MESHLETS, 1u)] = slot;
-    } else {
-        push.meshlets.at[from_end(append(WORK_TINY_MESHLETS, TRIANGLES_WORKGROUP / TINY_MESHLET))] = slot;
+    uint size = max(vertex_count(meshlet), triangle_count(meshlet));
+    uint wanted = size <= TINY_MESHLET ? WORK_TINY_MESHLETS : size <= MEDIUM_MESHLET ? WORK_MEDIUM_MESHLETS : WORK_MESHLETS;
+    [[unroll]] for (uint list = WORK_MESHLETS; list <= WORK_TINY_MESHLETS; list++) {
+        // One list at a time, since a subgroup shares one atomic.
+        uint place = reserve(push.phase, list, uint(list == wanted), TRIANGLES_WORKGROUP / LANES_FOR(list), ~0u);
+        if (list == wanted) push.meshlets.at[meshlets_start(list) + place] = slot;
     }
 }

@@ -11,11 +11,11 @@ bool ran_out_of_slots() { return PHASE.lists[WORK_RECOVERY].workgroups.x != 0u; 
 uint initial_coarsening() { return push.phase == 0u ? 0u : PHASES[0].coarsening; }
 
 // The thresholds at which some of a group's meshlets may be drawn: from `x` up to, but not including, `y`.
-vec2 threshold_range(Placement placement, uint group) {
+vec2 threshold_range(uint instance, Placement placement, uint group) {
     // The LOD spheres of the finer groups lie inside this one's, so none is farther than its far side.
     vec4 far_side = SCENE.groups.at[group].lod_sphere * vec4(1.0, 1.0, 1.0, -1.0);
     float all_replaced = 0.999 * SCENE.groups.at[group].finer_error * pixels_per_unit(placement, far_side);
-    return vec2(all_replaced, parent_error(placement, group));
+    return vec2(all_replaced, parent_error(instance, placement, group));
 }
 
 // Lists `count` meshlets for testing, from this candidate and this slot on.
@@ -54,7 +54,7 @@ void wish_for(uint group, float error) {
 
 uint select_group(uint instance, Placement placement, uint group, uint coarsening) {
     float threshold = lod_threshold(coarsening);
-    vec2 range = threshold_range(placement, group);
+    vec2 range = threshold_range(instance, placement, group);
     if (threshold < range.x || threshold >= range.y) return VERDICT_DETAIL;
 
     Bounds bounds = SCENE.groups.at[group].bounds;

@@ -1,4 +1,4 @@
-// Tests the triangles of one meshlet, or of a few tiny ones. Small triangles are rasterized on the spot if
+// Tests the triangles of one meshlet, or of a few smaller ones. Small triangles are rasterized on the spot if
 // COMPUTE_RASTER is defined. The rest are listed for the hardware or, where there is none, cut into tiles.
 
 #include "geometry/lists.glsl"
@@ -10,7 +10,7 @@ layout(constant_id = 1) const uint MAX_VERTICES = 256;
 layout(constant_id = 2) const uint MAX_TRIANGLES = 256;
 layout(constant_id = 3) const bool HAS_HARDWARE = true;
 
-const uint LANES = LIST == WORK_TINY_MESHLETS ? TINY_MESHLET : TRIANGLES_WORKGROUP;
+const uint LANES = LANES_FOR(LIST);
 const uint MESHLETS = TRIANGLES_WORKGROUP / LANES;
 
 shared vec4 corners[MESHLETS * MAX_VERTICES];
@@ -84,11 +84,13 @@ void main() {
     uint first = workgroup_index() * MESHLETS, count = PHASE.lists[LIST].count, lane = gl_LocalInvocationIndex % LANES;
     if (first >= count) return;
     uint entry = min(first + mine, count - 1u);
-    slot = Ptr_uint(push.meshlets).at[LIST == WORK_TINY_MESHLETS ? from_end(entry) : entry];
+    slot = Ptr_uint(push.meshlets).at[meshlets_start(LIST) + entry];
     Visible visible = Ptr_Visible(push.visible).at[slot];
     Meshlet meshlet = load_meshlet(visible);
     Placement placement = current_placement(visible.instance);
 
+    // Asked for before the barrier, so that it arrives with the vertices.
+    uvec3 indices = decode_triangle(meshlet, min(lane, triangle_count(meshlet) - 1u));
     spilled[mine] = 0u;
 #ifdef COMPUTE_RASTER
     queued[mine] = 0u;
@@ -100,7 +102,7 @@ void main() {
 
     float side = kept_side(visible);
     for (uint triangle = lane; triangle < triangle_count(meshlet) && first + mine < count; triangle += LANES) {
-        uvec3 indices = decode_triangle(meshlet, triangle);
+        if (LANES < MAX_TRIANGLES && triangle != lane) indices = decode_triangle(meshlet, triangle);
         vec4 a = corner(indices.x), b = corner(indices.y), c = corner(indices.z);
         if (!may_show(a, b, c, side)) continue;
 #ifdef COMPUTE_RASTER

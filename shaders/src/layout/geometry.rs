@@ -15,9 +15,13 @@ pub const GROUP_SIZE: u32 = 32;
 pub const SPANS_PER_WORKGROUP: u32 = 4;
 /// Meshlets in one task workgroup.
 pub const TASK_WORKGROUP: u32 = 32;
-/// The most vertices, and the most triangles, of a meshlet that shares a workgroup with others.
+/// The most vertices, and the most triangles, of a tiny meshlet.
 pub const TINY_MESHLET: u32 = 32;
-/// Invocations in a workgroup that tests the triangles of one meshlet, or of several tiny ones.
+/// The invocations that test its triangles.
+pub const TINY_LANES: u32 = 16;
+/// The same limit for a medium meshlet, and the invocations that test its triangles.
+pub const MEDIUM_MESHLET: u32 = 64;
+/// Invocations in a workgroup that tests the triangles of one meshlet, or of several smaller ones.
 pub const TRIANGLES_WORKGROUP: u32 = 128;
 /// The side in pixels of the part of a large triangle that one workgroup rasterizes.
 pub const RASTER_TILE: u32 = 128;
@@ -100,6 +104,8 @@ pub enum Work {
     TaskCandidates,
     /// Visible meshlets whose triangles a compute pass tests.
     Meshlets,
+    /// The same, for those within [`MEDIUM_MESHLET`].
+    MediumMeshlets,
     /// The same, for those within [`TINY_MESHLET`].
     TinyMeshlets,
     /// Parts of large triangles, when there is no hardware rasterizer to take them.
@@ -148,7 +154,7 @@ pub struct Draw {
 #[repr(C)]
 pub struct Phase {
     /// By [`Work`].
-    pub lists: [List; 9],
+    pub lists: [List; 10],
     /// By [`Bin`].
     pub draws: [Draw; 5],
     /// Slots taken.
@@ -229,7 +235,7 @@ pub struct GeometryPush {
     pub deferred: PtrMut<u32>,
     /// Slots: those of [`Work::ComputeCandidates`] from the start, and of [`Work::TaskCandidates`] from the end.
     pub candidates: PtrMut<u32>,
-    /// Slots: those of [`Work::Meshlets`] from the start, and of [`Work::TinyMeshlets`] from the end.
+    /// The slots of [`Work::Meshlets`] and of the two lists after it, one list after another.
     pub meshlets: PtrMut<u32>,
     /// The entries of [`Bin::Triangles`]: three clip positions each, then the visibility IDs of all. Or else those of
     /// [`Work::Tiles`]: a visibility ID, and a tile's column and row.

@@ -1,7 +1,7 @@
 //! Tests meshlets and then their triangles in compute, and rasterizes there what is not left to the hardware.
 
 use cairn_framegraph::{COMPUTE, Frame};
-use cairn_shaders::layout::geometry::{TINY_MESHLET, Work as List};
+use cairn_shaders::layout::geometry::{MEDIUM_MESHLET, TINY_MESHLET, Work as List};
 use cairn_shaders::{MESHLETS_COMP, TILES_COMP, TRIANGLES_COMP, TRIANGLES_RASTER_COMP};
 
 use super::work::{Use, Work};
@@ -24,18 +24,20 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<
     let shader = if work.plan.compute_raster { &TRIANGLES_RASTER_COMP } else { &TRIANGLES_COMP };
     let variant = |list: List, vertices: u32, triangles: u32| {
         let hardware = work.plan.hardware_raster.into();
-        pipelines.compute(shader, &[list as u32, vertices, triangles, hardware, SOLO_PIXELS, TEAM])
+        pipelines
+            .compute(shader, &[list as u32, vertices, triangles, hardware, SOLO_PIXELS, TEAM])
+            .map(|made| (made, list))
     };
     let [vertices, triangles] =
         [work.scene.max_vertices.max(64), work.scene.max_triangles.max(128)].map(u32::next_power_of_two);
-    let whole = variant(List::Meshlets, vertices, triangles)?;
-    let tiny = variant(List::TinyMeshlets, TINY_MESHLET, TINY_MESHLET)?;
+    let variants = [
+        variant(List::Meshlets, vertices, triangles)?,
+        variant(List::MediumMeshlets, MEDIUM_MESHLET, MEDIUM_MESHLET)?,
+        variant(List::TinyMeshlets, TINY_MESHLET, TINY_MESHLET)?,
+    ];
     let uses = [Use::Lists, Use::Visible, Use::Pixels];
-    let (pass, declared) = work.pass(frame, "triangles", COMPUTE, &uses, 2);
-    pass.record(move |cx| {
-        declared.dispatch(cx, whole, List::Meshlets);
-        declared.dispatch(cx, tiny, List::TinyMeshlets);
-    });
+    let (pass, declared) = work.pass(frame, "triangles", COMPUTE, &uses, variants.len() as u32);
+    pass.record(move |cx| variants.into_iter().for_each(|(pipeline, list)| declared.dispatch(cx, pipeline, list)));
 
     if !work.plan.hardware_raster {
         let tiles = pipelines.compute(&TILES_COMP, &[])?;

@@ -99,7 +99,7 @@ impl<'a, 's> Work<'a, 's> {
             8 * u64::from(lengths.spans),
             slots,
             slots,
-            slots,
+            3 * slots,
             52 * u64::from(lengths.triangles),
         ];
         let starts = std::array::from_fn(|list| sizes[..list].iter().map(|size| size.next_multiple_of(256)).sum());
