@@ -37,7 +37,7 @@ impl Renderer {
         let sky = sky::add(self, frame, &scene.environment, &mut scene.sky)?;
         let shadows = shadows::add(self, frame, &tables, view, &sky.sky, |_, _, _| Ok(()))?;
         let lights = light_grid::add(self, frame, &mut scene.lights)?;
-        let lighting = Lighting::gather(self, frame, view, &scene.environment, sky, shadows, lights);
+        let lighting = Lighting::gather(self, frame, &geometry, &scene.environment, sky, shadows, lights);
         procedural::add_blended(self, frame, &tables, view, &geometry, &lighting, &mut layers)?;
         let occlusion = occlusion::add(self, frame, view, &geometry, &gbuffer)?;
         let mut color = lighting::add(self, frame, &geometry, &gbuffer, &lighting, occlusion.as_ref())?;

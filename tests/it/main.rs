@@ -19,3 +19,7 @@ mod streaming;
 mod surfaces;
 mod synchronization;
 mod transforms;
+mod lights;
+mod picture;
+mod shadows;
+mod sky;

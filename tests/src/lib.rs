@@ -8,7 +8,9 @@ pub mod shapes;
 pub mod swatch;
 
 mod harness;
+mod photo;
 mod stage;
 
 pub use harness::{Drawn, Mode, Rig, rig, view};
+pub use photo::{Photo, Pixel};
 pub use stage::{Jury, Stage};

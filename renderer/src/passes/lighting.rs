@@ -14,7 +14,7 @@ use super::light_grid::LightGrid;
 use super::resolve::GBuffer;
 use super::shadows::ShadowMaps;
 use super::sky::SkyMaps;
-use crate::{Environment, Renderer, Result, View};
+use crate::{Environment, Renderer, Result};
 
 /// Linear radiance. Alpha is the share of it that is to be exposed and tone mapped; the rest is shown as it is.
 pub(crate) const COLOR_FORMAT: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
@@ -37,23 +37,24 @@ impl Lighting {
     pub(crate) fn gather<'a>(
         renderer: &'a Renderer,
         frame: &mut Frame<'a>,
-        view: &View,
+        geometry: &Geometry,
         environment: &Environment,
         sky: SkyMaps,
         shadows: ShadowMaps,
         lights: Option<LightGrid>,
     ) -> Self {
-        let position = view.camera.position;
-        let (haze, haze_falloff) = environment.haze(position.y);
+        let view = &geometry.constants;
+        let (haze, haze_falloff) = environment.haze(view.cell.y);
         let mut values = layout::Lighting {
             sky: sky.sky,
-            eye: view.camera.eye(view.size, position).as_vec4(),
+            eye: view.eye,
             background: environment.background.map_or(Vec4::ZERO, |color| color.extend(1.0)),
-            cell: position.as_vec3(),
-            offset: (position - position.as_vec3().as_dvec3()).as_vec3(),
+            cell: view.cell,
+            offset: view.offset,
             grid: lights.as_ref().map(|lights| lights.layout).unwrap_or_default(),
             haze,
             haze_falloff,
+            lod_slack: view.lod_error / view.pixels_per_unit,
             ..Default::default()
         };
         let mut constants = frame.buffer("lighting", BufferDesc::array::<layout::Lighting>(1));

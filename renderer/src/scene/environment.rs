@@ -109,7 +109,7 @@ impl Default for Environment {
         Self {
             sky: Sky::Studio,
             to_sun: vec3(-0.45, 0.7, 0.55),
-            sun: Vec3::splat(1.1),
+            sun: Vec3::splat(1.25),
             background: Some(vec3(0.1, 0.105, 0.115)),
         }
     }
@@ -173,9 +173,9 @@ impl Environment {
     }
 
     /// The optical depth along one unit at `height`, and how fast that falls with height.
-    pub(crate) fn haze(&self, height: f64) -> (f32, f32) {
+    pub(crate) fn haze(&self, height: f32) -> (f32, f32) {
         let Sky::Atmosphere(weather) = &self.sky else { return (0.0, 0.0) };
-        let thinning = (-(height as f32).max(0.0) / weather.haze_height).exp().max(1e-15);
+        let thinning = (-height.max(0.0) / weather.haze_height).exp().max(1e-15);
         (-0.02f32.ln() / weather.visibility * thinning, weather.haze_height.recip())
     }
 

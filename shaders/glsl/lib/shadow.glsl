@@ -34,6 +34,8 @@ float filter_shadow(Cascade cascade, vec3 point, vec2 slope) {
 
 // From 0, in shadow, to 1. `normal` is on the side of the surface that faces the light.
 float sun_visibility(Ptr_Lighting lighting, vec3 position, vec3 normal) {
+    // The view's coarser form of a surface can lie inside the cascade's.
+    position += normal * lighting.at[0].lod_slack * mix(1.0, length(position), lighting.at[0].eye.w);
     float lit = 0.0, left = 1.0;
     for (uint index = 0u; index < lighting.at[0].cascade_count && left > 0.0; index++) {
         Cascade cascade = lighting.at[0].cascades[index];

@@ -73,7 +73,7 @@ float soft_lamp(vec3 direction, vec3 towards, float cosine) {
 
 // A white, matte surface comes out close to white from above, and about half as bright from below.
 float studio(vec3 direction) {
-    return mix(0.2, 0.44, smoothstep(-0.5, 0.4, direction.y))
+    return mix(0.3, 0.52, smoothstep(-0.5, 0.4, direction.y))
         + 2.2 * soft_lamp(direction, vec3(-0.5, 0.7, 0.55), 0.94)
         + 1.6 * soft_lamp(direction, vec3(0.85, 0.25, 0.45), 0.94)
         + 2.4 * soft_lamp(direction, vec3(0.35, 0.5, -0.8), 0.93)

@@ -164,8 +164,10 @@ pub struct Lighting {
     pub haze: f32,
     /// How fast the haze thins with height: by a factor of e over the inverse of this.
     pub haze_falloff: f32,
+    /// How far the view's level of detail may be from the true surface: at a distance of one, unless orthographic.
+    pub lod_slack: f32,
     /// Keeps the size a multiple of 16.
-    pub unused: [u32; 2],
+    pub unused: u32,
 }
 
 /// Push constants of the passes that turn a [`Sky`] into images and an [`Ambient`].
