@@ -3,10 +3,10 @@
 use cairn_framegraph::{Frame, ImageHandle};
 
 use crate::passes::geometry::{self, Target};
-use crate::passes::lighting::{self, Lighting};
+use crate::passes::lighting::{self, Inputs, Lighting};
 use crate::passes::{
-    antialias, blended, composite, exposure, light_grid, occlusion, pick, procedural, resolve, shadows, sky, tonemap,
-    wires,
+    antialias, blended, bloom, composite, exposure, light_grid, mirrors, occlusion, pick, procedural, resolve, shadows, sky,
+    tonemap, wires,
 };
 use crate::{Renderer, Result, Scene, View};
 
@@ -39,8 +39,10 @@ impl Renderer {
         let lights = light_grid::add(self, frame, &mut scene.lights)?;
         let lighting = Lighting::gather(self, frame, &geometry, &scene.environment, sky, shadows, lights);
         procedural::add_blended(self, frame, &tables, view, &geometry, &lighting, &mut layers)?;
-        let occlusion = occlusion::add(self, frame, view, &geometry, &gbuffer)?;
-        let mut color = lighting::add(self, frame, &geometry, &gbuffer, &lighting, occlusion.as_ref())?;
+        let mut inputs = Inputs { view, geometry: &geometry, gbuffer: &gbuffer, lighting: &lighting, occlusion: None };
+        occlusion::add(self, frame, &mut inputs)?;
+        let color = lighting::add(self, frame, &inputs)?;
+        let mut color = mirrors::add(self, frame, &inputs, color)?;
         composite::add(self, frame, &tables, view, &geometry, &lighting, layers, &mut color)?;
         let color = antialias::add(self, frame, view, color, geometry.depth.sampled(), &gbuffer.motion)?;
         Ok(Outputs { color, depth: geometry.depth.into_attachment(), motion: gbuffer.motion })
@@ -59,6 +61,7 @@ impl Renderer {
     ) -> Result<()> {
         view.picture().check()?;
         let metered = exposure::add(self, frame, view, color)?;
-        tonemap::add(self, frame, view.picture(), color, metered, target)
+        let glow = bloom::add(self, frame, view.picture(), color)?;
+        tonemap::add(self, frame, view.picture(), color, metered, glow, target)
     }
 }

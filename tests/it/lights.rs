@@ -54,7 +54,9 @@ fn assert_lit_by(stage: &mut Stage, lights: &[Light]) {
 
 #[test]
 fn each_kind_of_light_gives_the_analytic_value_at_any_scale_and_place() {
-    for (origin, scale) in [(DVec3::ZERO, 1.0), (DVec3::ZERO, 1e-3), (DVec3::ZERO, 1e5), (DVec3::new(1e6, -2e6, 3e6), 1.0)] {
+    for (origin, scale) in
+        [(DVec3::ZERO, 1.0), (DVec3::ZERO, 1e-3), (DVec3::ZERO, 1e5), (DVec3::new(1e6, -2e6, 3e6), 1.0)]
+    {
         let lamp = Light {
             position: origin + DVec3::new(1.0, 2.0, -0.5) * scale,
             direction: Vec3::new(-0.3, -1.0, 0.2).normalize(),

@@ -24,7 +24,8 @@ fn unlit(color: Vec3) -> Material {
 fn square_before_fence(square: DAffine3) -> Stage {
     let mut camera = camera([0.0, 0.0, 5.0], [0.0; 3]);
     camera.projection = Projection::Orthographic { height: 4.0, near: 0.0, far: 10.0 };
-    let mut model = model([shapes::wall(1), shapes::fence(47)], [(0, square), (1, placed([0.0, 0.0, -1.0], 4.0))], camera);
+    let mut model =
+        model([shapes::wall(1), shapes::fence(47)], [(0, square), (1, placed([0.0, 0.0, -1.0], 4.0))], camera);
     model.materials = vec![unlit(0.2 * Vec3::X), unlit(0.2 * Vec3::Y)];
     let mut stage = Stage::new(model);
     stage.scene.set_environment(Environment { background: Some(Vec3::ZERO), ..Environment::default() }).unwrap();
@@ -34,11 +35,14 @@ fn square_before_fence(square: DAffine3) -> Stage {
 /// The mean error of the red square's coverage, over the pixels that its edges cross.
 fn coverage_error(photo: &Photo, square: DAffine3) -> f32 {
     let covered = |x: u32, y: u32| {
-        let point = |at: u32| DVec3::new(f64::from(16 * x + at % 16) - 511.5, 511.5 - f64::from(16 * y + at / 16), 0.0) / 256.0;
-        (0..256).filter(|&at| square.inverse().transform_point3(point(at)).abs().max_element() < 1.0).count() as f32 / 256.0
+        let point =
+            |at: u32| DVec3::new(f64::from(16 * x + at % 16) - 511.5, 511.5 - f64::from(16 * y + at / 16), 0.0) / 256.0;
+        (0..256).filter(|&at| square.inverse().transform_point3(point(at)).abs().max_element() < 1.0).count() as f32
+            / 256.0
     };
     let pairs = (0..64 * 64).map(|at| (covered(at % 64, at / 64), photo.at(at % 64, at / 64).x / 0.2));
-    let errors: Vec<_> = pairs.filter(|pair| pair.0.fract() != 0.0).map(|(wanted, found)| (wanted - found).abs()).collect();
+    let errors: Vec<_> =
+        pairs.filter(|pair| pair.0.fract() != 0.0).map(|(wanted, found)| (wanted - found).abs()).collect();
     errors.iter().sum::<f32>() / errors.len() as f32
 }
 
@@ -46,12 +50,15 @@ fn coverage_error(photo: &Photo, square: DAffine3) -> f32 {
 fn edges_converge_to_their_coverage_and_depth_stays_unjittered() {
     let square = DAffine3::from_rotation_z(0.3);
     let (mut stage, mut rig) = (square_before_fence(square), rig());
-    let [mut plain, mut still, mut running] = [Picture::PLAIN, SMOOTH, SMOOTH].map(|picture| view_with(&stage, (64, 64), picture));
+    let [mut plain, mut still, mut running] =
+        [Picture::PLAIN, SMOOTH, SMOOTH].map(|picture| view_with(&stage, (64, 64), picture));
     let jagged = rig.photograph(&mut stage.scene, &mut plain);
     assert!(coverage_error(&jagged, square) > 0.15);
 
     (0..24).for_each(|_| drop(rig.draw(&mut stage.scene, &mut running)));
-    for (photo, limit) in [(rig.photograph(&mut stage.scene, &mut still), 0.04), (rig.snapshot(&mut stage.scene, &mut running), 0.07)] {
+    for (photo, limit) in
+        [(rig.photograph(&mut stage.scene, &mut still), 0.04), (rig.snapshot(&mut stage.scene, &mut running), 0.07)]
+    {
         let error = coverage_error(&photo, square);
         assert!(error < limit, "coverage is out by {error}");
         assert!(photo.pixels.iter().zip(&jagged.pixels).all(|(smooth, plain)| smooth.point == plain.point));
@@ -113,7 +120,8 @@ fn occlusion_darkens_a_corner_but_not_an_open_floor_at_any_scale() {
 fn unlit_colors_reach_any_target_unchanged_whatever_the_exposure_and_curve() {
     let (mut stage, rig) = (square_before_fence(DAffine3::IDENTITY), &mut *rig());
     stage.scene.set_material(stage.ids.materials[0], &unlit(Vec3::new(1.0, 0.2158, 0.0))).unwrap();
-    let mut view = view_with(&stage, (16, 16), Picture { exposure: Exposure::Fixed(0.1), ..Picture::outdoors().lighter() });
+    let mut view =
+        view_with(&stage, (16, 16), Picture { exposure: Exposure::Fixed(0.1), ..Picture::outdoors().lighter() });
     for (format, side, expected) in [
         (Format::R8G8B8A8_SRGB, 16, [255, 128, 0, 255]),
         (Format::R8G8B8A8_UNORM, 16, [255, 128, 0, 255]),

@@ -10,8 +10,13 @@ const HIGH_SUN: DVec3 = DVec3::new(-0.5, 0.8, -0.3);
 const LOW_SUN: DVec3 = DVec3::new(0.9, 0.12, 0.25);
 const SHADOWS: Shadows = Shadows { cascades: 4, size: 512, range: None, staggered: false, back_faces: true };
 /// The centre and half the width of each cube. The last two are far outside the picture, each in one sun's way.
-const CUBES: [([f64; 3], f64); 5] =
-    [([0.5, 0.5, 2.0], 0.5), ([-2.0, 1.0, -3.0], 1.0), ([4.0, 2.0, -14.0], 2.0), ([-22.5, 40.0, -14.5], 0.8), ([90.0, 12.0, 20.0], 0.6)];
+const CUBES: [([f64; 3], f64); 5] = [
+    ([0.5, 0.5, 2.0], 0.5),
+    ([-2.0, 1.0, -3.0], 1.0),
+    ([4.0, 2.0, -14.0], 2.0),
+    ([-22.5, 40.0, -14.5], 0.8),
+    ([90.0, 12.0, 20.0], 0.6),
+];
 
 /// Cubes on and over a wide floor, lit by the sun alone.
 struct Yard {
@@ -76,7 +81,9 @@ fn with_shadows(mut view: View, shadows: Shadows) -> View {
 
 #[test]
 fn shadows_fall_where_rays_say_at_any_scale_and_place_with_casters_off_screen() {
-    for (origin, scale) in [(DVec3::ZERO, 1.0), (DVec3::ZERO, 1e-4), (DVec3::ZERO, 1e3), (DVec3::new(1e6, 2e6, -3e6), 1.0)] {
+    for (origin, scale) in
+        [(DVec3::ZERO, 1.0), (DVec3::ZERO, 1e-4), (DVec3::ZERO, 1e3), (DVec3::new(1e6, 2e6, -3e6), 1.0)]
+    {
         for to_sun in [HIGH_SUN, LOW_SUN] {
             let mut yard = Yard::new(origin, scale, to_sun);
             let mut view = with_shadows(view(&yard.stage.camera, (160, 100)), SHADOWS);
@@ -132,7 +139,8 @@ fn a_shadow_starts_at_the_foot_of_a_thin_wall_whichever_way_it_faces() {
     for facing in [1.0, -1.0] {
         let wall = DAffine3::from_scale(DVec3::new(facing, 1.0, facing));
         let instances = [(0, wall), (1, placed([0.0; 3], 2.0))];
-        let mut stage = Stage::new(model([shapes::wall(1), shapes::floor(1)], instances, camera([0.0, 1.0, 0.3], [0.0, 0.0, 0.2])));
+        let mut stage =
+            Stage::new(model([shapes::wall(1), shapes::floor(1)], instances, camera([0.0, 1.0, 0.3], [0.0, 0.0, 0.2])));
         stage.scene.set_environment(sun_alone(DVec3::new(0.0, 1.0, -1.0))).unwrap();
         let mut view = with_shadows(view(&stage.camera, (96, 96)), SHADOWS);
         let photo = rig().photograph(&mut stage.scene, &mut view);
@@ -146,7 +154,8 @@ fn the_edges_of_shadows_hold_still_while_the_camera_moves() {
     let mut yard = Yard::new(DVec3::ZERO, 1.0, HIGH_SUN);
     let mut above = camera([0.0, 20.0, 0.0], [0.0; 3]);
     above.projection = Projection::Orthographic { height: 9.6, near: 0.0, far: 30.0 };
-    let mut view = with_shadows(view(&above, (96, 96)), Shadows { cascades: 1, size: 64, range: Some([21.0; 2]), ..SHADOWS });
+    let mut view =
+        with_shadows(view(&above, (96, 96)), Shadows { cascades: 1, size: 64, range: Some([21.0; 2]), ..SHADOWS });
     let first = rig().photograph(&mut yard.stage.scene, &mut view);
     view.camera.position.x += 0.3;
     let second = rig().photograph(&mut yard.stage.scene, &mut view);

@@ -38,7 +38,8 @@ fn a_white_ball_vanishes_under_a_uniform_sky() {
 #[test]
 fn a_panorama_shows_behind_mirrors_in_a_ball_and_lights_it_by_the_cosine() {
     // Red from +X, green from +Y and blue from +Z, each over half the sphere.
-    let texel = |at: u32| [at % 64 >= 32, at / 64 < 16, !(16..48).contains(&(at % 64))].map(|is_on| 0.8 * f32::from(is_on));
+    let texel =
+        |at: u32| [at % 64 >= 32, at / 64 < 16, !(16..48).contains(&(at % 64))].map(|is_on| 0.8 * f32::from(is_on));
     let panorama = Panorama::new(64, 32, &(0..64 * 32).flat_map(texel).collect::<Vec<_>>()).unwrap();
     let environment = Environment::from_sky(Sky::Panorama(panorama));
 
@@ -99,7 +100,10 @@ fn haze_leaves_two_percent_of_the_contrast_at_the_visibility() {
 fn an_abandoned_frame_loses_no_sky_light_or_shadow() {
     let photos = [false, true].map(|abandons| {
         let (mut stage, rig) = (ball(Material::default(), Environment::outdoors(18.0)), &mut *rig());
-        stage.scene.add_light(&cairn_renderer::model::Light { position: 2.0 * DVec3::Z, ..Default::default() }).unwrap();
+        stage
+            .scene
+            .add_light(&cairn_renderer::model::Light { position: 2.0 * DVec3::Z, ..Default::default() })
+            .unwrap();
         let mut view = view(&stage.camera, (48, 48));
         view.settings.picture = Picture::outdoors().lighter();
         if abandons {

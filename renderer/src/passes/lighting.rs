@@ -5,8 +5,8 @@ use cairn_framegraph::{
     BufferDesc, BufferHandle, BufferRef, COMPUTE, Frame, ImageDesc, ImageHandle, Pass, Sampled, Stages, Storage,
     Transfer,
 };
-use cairn_shaders::LIGHTING_COMP;
 use cairn_shaders::layout::lighting::{self as layout, LightingPush, TILE};
+use cairn_shaders::{LIGHTING_COMP, Shader};
 use glam::{UVec2, Vec4};
 
 use super::geometry::Geometry;
@@ -14,7 +14,7 @@ use super::light_grid::LightGrid;
 use super::resolve::GBuffer;
 use super::shadows::ShadowMaps;
 use super::sky::SkyMaps;
-use crate::{Environment, Renderer, Result};
+use crate::{Environment, Renderer, Result, View};
 
 /// Linear radiance. Alpha is the share of it that is to be exposed and tone mapped; the rest is shown as it is.
 pub(crate) const COLOR_FORMAT: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
@@ -93,37 +93,60 @@ impl Lighting {
     }
 }
 
-/// Returns the lit colour, with the sky behind it.
-pub(crate) fn add<'a>(
-    renderer: &'a Renderer,
-    frame: &mut Frame<'a>,
-    geometry: &Geometry,
-    gbuffer: &GBuffer,
-    lighting: &Lighting,
-    occlusion: Option<&ImageHandle>,
-) -> Result<ImageHandle> {
-    let (bindless, size) = (&renderer.pipelines.bindless, geometry.constants.size);
-    let pipeline = renderer.pipelines.compute(&LIGHTING_COMP, &[])?;
-    let mut color = frame.image("color", ImageDesc::d2(COLOR_FORMAT, size.x, size.y));
+/// What the passes over the G-buffer read.
+pub(crate) struct Inputs<'i> {
+    pub view: &'i View,
+    pub geometry: &'i Geometry,
+    pub gbuffer: &'i GBuffer,
+    pub lighting: &'i Lighting,
+    pub occlusion: Option<ImageHandle>,
+}
 
-    let mut pass = frame.pass("lighting");
-    let (view, lighting) = (pass.read(&geometry.view, Storage(COMPUTE)), lighting.read(&mut pass, COMPUTE));
-    let [depth, surface] = [geometry.depth.sampled(), &gbuffer.surface].map(|image| pass.read(image, Sampled(COMPUTE)));
-    let occlusion = occlusion.map(|image| pass.read(image, Sampled(COMPUTE)));
-    let target = pass.overwrite(&mut color, Storage(COMPUTE));
-    pass.record(move |cx| -> Result<()> {
-        let push = LightingPush {
-            view: cx.address(view).into(),
-            lighting: cx.address(lighting).into(),
-            depth: bindless.sampled(cx, depth)?,
-            surface: bindless.sampled(cx, surface)?,
-            occlusion: occlusion.map_or(Ok(0), |image| bindless.sampled(cx, image))?,
-            color: bindless.storage(cx, target)?,
-            slices: occlusion.is_some().into(),
-            seed: 0,
-        };
-        pipeline.dispatch(cx, &push, tiles(size));
-        Ok(())
-    });
-    Ok(color)
+impl Inputs<'_> {
+    /// Adds a pass whose shader includes `lighting/push.glsl`, and returns the image that it fills.
+    pub(super) fn pass<'a>(
+        &self,
+        renderer: &'a Renderer,
+        frame: &mut Frame<'a>,
+        name: &str,
+        shader: &'static Shader,
+        lit: Option<&ImageHandle>,
+        desc: ImageDesc,
+    ) -> Result<ImageHandle> {
+        let (bindless, pipeline) = (&renderer.pipelines.bindless, renderer.pipelines.compute(shader, &[])?);
+        let (slices, seed) = (self.view.picture().occlusion_slices, self.view.sampling.seed(self.view.frames));
+        let mut result = frame.image(name, desc);
+
+        let mut pass = frame.pass(name);
+        let (view, lighting) =
+            (pass.read(&self.geometry.view, Storage(COMPUTE)), self.lighting.read(&mut pass, COMPUTE));
+        let images = [Some(self.geometry.depth.sampled()), Some(&self.gbuffer.surface), self.occlusion.as_ref(), lit];
+        let images = images.map(|image| image.map(|image| pass.read(image, Sampled(COMPUTE))));
+        let target = pass.overwrite(&mut result, Storage(COMPUTE));
+        pass.record(move |cx| -> Result<()> {
+            let [depth, surface, occlusion, lit] =
+                images.map(|image| image.map_or(Ok(0), |image| bindless.sampled(cx, image)));
+            let push = LightingPush {
+                view: cx.address(view).into(),
+                lighting: cx.address(lighting).into(),
+                depth: depth?,
+                surface: surface?,
+                occlusion: occlusion?,
+                lit: lit?,
+                target: bindless.storage(cx, target)?,
+                seed,
+                slices,
+                unused: 0,
+            };
+            pipeline.dispatch(cx, &push, tiles(UVec2::new(desc.extent.width, desc.extent.height)));
+            Ok(())
+        });
+        Ok(result)
+    }
+}
+
+/// Returns the lit colour, with the sky behind it.
+pub(crate) fn add<'a>(renderer: &'a Renderer, frame: &mut Frame<'a>, inputs: &Inputs<'_>) -> Result<ImageHandle> {
+    let size = inputs.view.size;
+    inputs.pass(renderer, frame, "lighting", &LIGHTING_COMP, None, ImageDesc::d2(COLOR_FORMAT, size.x, size.y))
 }

@@ -2,11 +2,13 @@
 
 pub(crate) mod antialias;
 pub(crate) mod blended;
+pub(crate) mod bloom;
 pub(crate) mod composite;
 pub(crate) mod exposure;
 pub(crate) mod geometry;
 pub(crate) mod light_grid;
 pub(crate) mod lighting;
+pub(crate) mod mirrors;
 pub(crate) mod occlusion;
 pub(crate) mod pick;
 pub(crate) mod place;

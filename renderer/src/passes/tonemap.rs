@@ -6,6 +6,7 @@ use cairn_shaders::TONEMAP_COMP;
 use cairn_shaders::layout::picture::TonemapPush;
 use glam::UVec2;
 
+use super::bloom::Glow;
 use super::lighting::{COLOR_FORMAT, tiles};
 use crate::{Exposure, Picture, Renderer, Result};
 
@@ -15,20 +16,22 @@ pub(crate) fn add<'a>(
     picture: Picture,
     color: &ImageHandle,
     metered: Option<BufferHandle>,
+    glow: Glow,
     target: &mut ImageHandle,
 ) -> Result<()> {
     let (encode, step) = encoding(frame.image_desc(target)?.format);
     let vk::Extent3D { width, height, .. } = frame.image_desc(color)?.extent;
     let bindless = &renderer.pipelines.bindless;
-    let pipeline = renderer.pipelines.compute(&TONEMAP_COMP, &[metered.is_some().into()])?;
+    let pipeline = renderer.pipelines.compute(&TONEMAP_COMP, &[metered.is_some().into(), glow[0].is_some().into()])?;
     let mut shown = frame.image("display color", ImageDesc::d2(COLOR_FORMAT, width, height));
 
     let mut pass = frame.pass("tonemap");
     let color = pass.read(color, Sampled(COMPUTE));
     let metered = metered.map(|buffer| pass.read(&buffer, Storage(COMPUTE)));
+    let glow = glow.map(|level| level.map(|image| pass.read(&image, Sampled(COMPUTE))));
     let result = pass.overwrite(&mut shown, Storage(COMPUTE));
     pass.record(move |cx| -> Result<()> {
-        let push = TonemapPush {
+        let mut push = TonemapPush {
             metered: metered.map_or(0, |buffer| cx.address(buffer)).into(),
             exposure: if let Exposure::Fixed(factor) = picture.exposure { factor } else { 1.0 },
             curve: picture.tone_curve as u32,
@@ -36,7 +39,12 @@ pub(crate) fn add<'a>(
             target: bindless.storage(cx, result)?,
             encode: encode.into(),
             step,
+            bloom: picture.bloom,
+            ..Default::default()
         };
+        for (index, level) in push.glow.iter_mut().zip(glow.into_iter().flatten()) {
+            *index = bindless.sampled(cx, level)?;
+        }
         pipeline.dispatch(cx, &push, tiles(UVec2::new(width, height)));
         Ok(())
     });

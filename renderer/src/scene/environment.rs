@@ -12,9 +12,9 @@ use crate::{Error, Result};
 const LARGEST_PANORAMA: u32 = 16_384;
 /// Degrees of the sun's elevation, and the stops by which the eye has adapted to the sky's dimming by then.
 const ADAPTATION: [(f32, f32); 7] =
-    [(-12.0, 9.0), (-6.0, 6.0), (-3.0, 3.9), (0.0, 2.3), (5.0, 1.2), (15.0, 0.35), (35.0, 0.0)];
-const MOONLIGHT: Vec3 = vec3(0.1, 0.14, 0.24);
-const NIGHT_GLOW: Vec3 = vec3(0.004, 0.007, 0.016);
+    [(-12.0, 10.5), (-6.0, 7.9), (-3.0, 5.1), (0.0, 2.8), (5.0, 1.4), (15.0, 0.45), (35.0, 0.0)];
+const MOONLIGHT: Vec3 = vec3(0.17, 0.24, 0.4);
+const NIGHT_GLOW: Vec3 = vec3(0.007, 0.012, 0.026);
 
 /// The light from outside a scene. Radiance of 1 is about the white of a display.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,7 +56,7 @@ pub struct Weather {
 
 impl Default for Weather {
     fn default() -> Self {
-        Self { clouds: 0.42, visibility: 22_000.0, haze_height: 900.0 }
+        Self { clouds: 0.42, visibility: 40_000.0, haze_height: 900.0 }
     }
 }
 
@@ -125,7 +125,7 @@ impl Environment {
         let (up, south) =
             (out * high * cos_latitude + north * sin_latitude, out * high * sin_latitude - north * cos_latitude);
         let to_sun = vec3(-out * west, up, south);
-        Self { sky: Sky::Atmosphere(Weather::default()), to_sun, sun: Vec3::splat(4.2), background: None }
+        Self { sky: Sky::Atmosphere(Weather::default()), to_sun, sun: vec3(4.7, 4.55, 4.4), background: None }
     }
 
     /// This sky alone, with no sun.

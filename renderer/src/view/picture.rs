@@ -13,10 +13,14 @@ pub struct Picture {
     pub shadows: Option<Shadows>,
     /// The directions, up to 8, in which each pixel looks for what hides the sky from it. 0 switches that off.
     pub occlusion_slices: u32,
+    /// Whether smooth surfaces mirror what else is on the screen, and not just the sky.
+    pub reflections: bool,
     /// Temporal anti-aliasing. It adds its own jitter to the camera's.
     pub antialiasing: bool,
     /// The frames that anti-aliasing averages in a [`capture`](crate::Renderer::capture). Odd counts work best.
     pub still_samples: u32,
+    /// The share of each pixel's light, from 0 to 1, that spreads into a glow around it. 0 switches that off.
+    pub bloom: f32,
     /// The factor on radiance.
     pub exposure: Exposure,
     /// What becomes of radiance that a display cannot show.
@@ -76,8 +80,10 @@ impl Picture {
     pub const PLAIN: Self = Self {
         shadows: None,
         occlusion_slices: 0,
+        reflections: false,
         antialiasing: false,
         still_samples: 13,
+        bloom: 0.0,
         exposure: Exposure::Fixed(1.0),
         tone_curve: ToneCurve::Clip,
     };
@@ -86,7 +92,9 @@ impl Picture {
     pub fn outdoors() -> Self {
         Self {
             shadows: Some(Shadows { staggered: true, ..Shadows::default() }),
-            exposure: Exposure::Metered { grey: 0.22, limits: [0.6, 1.8] },
+            exposure: Exposure::Metered { grey: 0.22, limits: [0.55, 1.3] },
+            reflections: true,
+            bloom: 0.045,
             tone_curve: ToneCurve::Filmic,
             ..Self::default()
         }
@@ -117,6 +125,8 @@ impl Picture {
             "shadows need 1 to 4 cascades of at least 16 texels, and a range that is positive, finite and in order"
         } else if self.occlusion_slices > 8 || !(1..=1024).contains(&self.still_samples) {
             "a picture takes up to 8 occlusion slices, and 1 to 1024 samples for a still"
+        } else if !(0.0..=1.0).contains(&self.bloom) {
+            "bloom must be from 0 to 1"
         } else if !is_exposed {
             "an exposure's numbers must be positive and finite, and its limits in order"
         } else {

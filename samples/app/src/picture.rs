@@ -38,6 +38,12 @@ pub(crate) struct PictureFlags {
     /// Switch ambient occlusion off
     #[arg(long)]
     no_ao: bool,
+    /// Mirror the sky alone in glass and water
+    #[arg(long)]
+    no_reflections: bool,
+    /// Leave out the glow around what is bright
+    #[arg(long)]
+    no_bloom: bool,
     /// Switch temporal anti-aliasing off
     #[arg(long)]
     no_taa: bool,
@@ -83,6 +89,8 @@ impl PictureFlags {
         let base = if lighter { base.lighter() } else { base };
         Picture {
             occlusion_slices: if self.no_ao { 0 } else { base.occlusion_slices },
+            reflections: base.reflections && !self.no_reflections,
+            bloom: if self.no_bloom { 0.0 } else { base.bloom },
             antialiasing: base.antialiasing && !self.no_taa,
             still_samples: self.samples.unwrap_or(base.still_samples),
             exposure: self.exposure.map_or(base.exposure, Exposure::Fixed),

@@ -9,7 +9,7 @@ const float MOLECULE_HEIGHT = 8.0;
 const float AEROSOL_SCATTERING = 14e-3;
 const float AEROSOL_EXTINCTION = 15.5e-3;
 const float AEROSOL_HEIGHT = 1.2;
-const vec3 OZONE_ABSORPTION = vec3(1.1e-3, 1.45e-3, 0.07e-3);
+const vec3 OZONE_ABSORPTION = vec3(2.3e-3, 1.75e-3, 0.08e-3);
 const vec2 OZONE_LAYER = vec2(15.0, 35.0);
 const vec3 GROUND_ALBEDO = vec3(0.24, 0.22, 0.18);
 

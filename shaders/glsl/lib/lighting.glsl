@@ -16,6 +16,12 @@ struct Response {
     vec3 specular;
 };
 
+Response respond(Ptr_Lighting lighting, Surface surface, vec3 position) {
+    vec3 to_eye = normalize(lighting.at[0].eye.xyz - position * lighting.at[0].eye.w);
+    return Response(surface.normal, to_eye, clamp(dot(surface.normal, to_eye), 1e-3, 1.0), square(surface.roughness),
+        surface.base_color * (1.0 - surface.metallic), mix(vec3(0.04), surface.base_color, surface.metallic));
+}
+
 // The radiance towards the eye for an illuminance of 1 from `to_light`: GGX with correlated Smith masking, over Lambert.
 vec3 reflected(Response response, vec3 to_light) {
     vec3 halfway = normalize(to_light + response.to_eye + 1e-9);
@@ -44,15 +50,19 @@ vec3 mirrored_share(Response response, float roughness) {
     return (response.specular * split.x + max(split.y, 0.0)) * (1.0 + response.specular * (1.0 / (split.x + split.y) - 1.0));
 }
 
-vec3 from_sky(Ptr_Lighting lighting, Response response, Surface surface, float open) {
-    vec3 bounce = lighting.at[0].ambient.at[0].bounce * surface.occlusion;
+// What a surface mirrors of the sky, when nearby geometry leaves the share `open` of it.
+vec3 glossy_sky(Ptr_Lighting lighting, Response response, Surface surface, float open) {
     vec3 direction = normalize(mix(reflect(-response.to_eye, response.normal), response.normal, square(response.alpha)));
     float level = float(REFLECTION_LEVELS - 1u) + log2(max(response.alpha, 1e-3)) / log2(ALPHA_STEP);
-    vec3 glossy = sample_panorama(lighting.at[0].reflections, direction, level);
+    vec3 sky = sample_panorama(lighting.at[0].reflections, direction, level);
+    // Occlusion says little about the one direction that a mirror looks in.
+    return surface.occlusion * mix(lighting.at[0].ambient.at[0].bounce, sky, pow(max(open, 1e-3), mix(0.2, 1.0, surface.roughness)));
+}
+
+vec3 from_sky(Ptr_Lighting lighting, Response response, Surface surface, float open) {
     vec3 mirrored = mirrored_share(response, surface.roughness);
-    vec3 matte = mix(bounce, sky_diffuse(lighting, response.normal) * surface.occlusion, open);
-    glossy = mix(bounce, glossy * surface.occlusion, mix(sqrt(open), open, surface.roughness));
-    return response.diffuse * (1.0 - mirrored) * matte + mirrored * glossy;
+    vec3 matte = surface.occlusion * mix(lighting.at[0].ambient.at[0].bounce, sky_diffuse(lighting, response.normal), open);
+    return response.diffuse * (1.0 - mirrored) * matte + mirrored * glossy_sky(lighting, response, surface, open);
 }
 
 // With the falloff that KHR_lights_punctual recommends.
@@ -87,23 +97,27 @@ vec3 from_lights(Ptr_Lighting lighting, Response response, vec3 position) {
     return sum;
 }
 
+// The share of the light from `position` that reaches the camera.
+vec3 through_haze(Ptr_Lighting lighting, vec3 position) {
+    float climb = clamp(position.y * lighting.at[0].haze_falloff, -40.0, 40.0);
+    float depth = lighting.at[0].haze * length(position) * (abs(climb) < 0.01 ? 1.0 : (1.0 - exp(-climb)) / climb);
+    return exp(-depth * vec3(0.7, 0.95, 1.45));
+}
+
 // What is left of `radiance` from `position` at the camera, and what the air between adds. The far distance comes out
 // as the sky at the horizon.
 vec3 add_haze(Ptr_Lighting lighting, vec3 radiance, vec3 position) {
     if (lighting.at[0].haze == 0.0) return radiance;
-    float climb = clamp(position.y * lighting.at[0].haze_falloff, -40.0, 40.0), distance = max(length(position), 1e-9);
-    float depth = lighting.at[0].haze * distance * (abs(climb) < 0.01 ? 1.0 : (1.0 - exp(-climb)) / climb);
-    return mix(clear_sky(lighting.at[0].sky, position / distance), radiance, exp(-depth * vec3(0.72, 0.95, 1.35)));
+    vec3 through = through_haze(lighting, position), direction = normalize(position + 1e-9);
+    // Thin haze has the colour of the sky some way up, which has been through less air too.
+    direction.y = max(direction.y, 0.2 * through.g);
+    return mix(clear_sky(lighting.at[0].sky, direction), radiance, through);
 }
 
 // As `shade`, given the share of the sky that nearby geometry leaves open.
 vec3 shade_occluded(Ptr_Lighting lighting, Surface surface, vec3 position, float open) {
     if (surface.unlit) return surface.base_color;
-    vec4 eye = lighting.at[0].eye;
-    vec3 to_eye = normalize(eye.xyz - position * eye.w);
-    Response response = Response(surface.normal, to_eye, clamp(dot(surface.normal, to_eye), 1e-3, 1.0), square(surface.roughness),
-        surface.base_color * (1.0 - surface.metallic), mix(vec3(0.04), surface.base_color, surface.metallic));
-
+    Response response = respond(lighting, surface, position);
     vec3 radiance = surface.emissive + from_sky(lighting, response, surface, open) + from_lights(lighting, response, position);
     vec3 to_light = lighting.at[0].sky.to_light;
     if (dot(surface.normal, to_light) > 0.0) {

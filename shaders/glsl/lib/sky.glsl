@@ -61,9 +61,9 @@ vec3 add_clouds(Sky sky, vec3 direction, vec3 behind, vec3 clear) {
     if (depth <= 0.0) return behind;
 
     float sunward = max(cloud_noise(point + 0.16 * sky.to_light.xz, 4u) - edge, 0.0);
-    float phase = 0.17 + 0.45 * forward_phase(dot(direction, sky.to_light), 0.6);
-    vec3 direct = sky.light * transmittance(CLOUD_HEIGHT, sky.to_light.y) * phase * exp(-5.0 * sunward - 2.5 * depth);
-    vec3 cloud = direct + 0.7 * mix(clear, clear_sky(sky, vec3(0.0, 1.0, 0.0)), 0.5);
+    float phase = 0.26 + 0.45 * forward_phase(dot(direction, sky.to_light), 0.6);
+    vec3 direct = sky.light * transmittance(CLOUD_HEIGHT, sky.to_light.y) * phase * exp(-5.5 * sunward - 2.0 * depth);
+    vec3 cloud = direct + 0.8 * mix(clear, clear_sky(sky, vec3(0.0, 1.0, 0.0)), 0.5);
     return mix(behind, mix(clear, cloud, exp(-distance / 55.0)), smoothstep(0.0, 0.16, depth));
 }
 

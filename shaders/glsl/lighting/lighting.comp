@@ -5,19 +5,6 @@
 
 const float SUN_RADIUS = 0.008;
 
-// Smooths and enlarges the ambient occlusion, with those of its texels that lie on this pixel's plane.
-float openness(ivec2 pixel, vec4 homogeneous, vec3 normal) {
-    vec4 plane = vec4(normal, -dot(normal, homogeneous.xyz) / homogeneous.w) * VIEW.world_from_clip;
-    plane /= homogeneous.w * pixel_width(homogeneous);
-    vec2 sum = vec2(0.0);
-    [[unroll]] for (int tap = 0; tap < 9; tap++) {
-        ivec2 texel = clamp(pixel / 2 + ivec2(tap % 3, tap / 3) - 1, ivec2(0), ivec2(VIEW.size - 1u) / 2);
-        vec2 found = texelFetch(textures[push.occlusion], texel, 0).xy;
-        sum += vec2(found.x, 1.0) / (1.0 + min(square(dot(plane, clip_at(2 * texel, found.y))), 1e12));
-    }
-    return sum.x / sum.y;
-}
-
 // The sun or the moon, and the stars.
 vec3 heavenly_bodies(Sky sky, vec3 direction) {
     float disc = 1.0 - smoothstep(0.8 * SUN_RADIUS, SUN_RADIUS, distance(direction, sky.to_light));
@@ -42,10 +29,10 @@ void main() {
     vec4 color, homogeneous = VIEW.world_from_clip * clip_at(pixel, depth);
     if (depth > 0.0) {
         Surface surface = unpack_surface(texelFetch(uint_textures[push.surface], pixel, 0));
-        float open = push.slices == 0u ? 1.0 : openness(pixel, homogeneous, surface.normal);
+        float open = openness(pixel, homogeneous, surface.normal);
         color = vec4(shade_occluded(push.lighting, surface, homogeneous.xyz / homogeneous.w, open), !surface.unlit);
     } else {
         color = background(VIEW.eye.w == 0.0 ? -VIEW.eye.xyz : normalize(homogeneous.xyz));
     }
-    imageStore(images[push.color], pixel, color);
+    imageStore(images[push.target], pixel, color);
 }

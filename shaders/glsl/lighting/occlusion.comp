@@ -18,7 +18,7 @@ uint sector(vec3 offset, vec3 tangent, vec3 normal, float side) {
 
 uint sectors_below(uint end) { return end >= 32u ? ~0u : (1u << end) - 1u; }
 
-float openness(ivec2 pixel, float depth) {
+float search(ivec2 pixel, float depth) {
     mat4 world_from_clip = VIEW.world_from_clip;
     vec4 homogeneous = world_from_clip * clip_at(pixel, depth);
     vec3 position = homogeneous.xyz / homogeneous.w, to_eye = normalize(VIEW.eye.xyz - position * VIEW.eye.w);
@@ -55,5 +55,5 @@ void main() {
     ivec2 texel = ivec2(gl_GlobalInvocationID.xy), pixel = 2 * texel;
     if (any(greaterThanEqual(pixel, ivec2(VIEW.size)))) return;
     float depth = depth_at(pixel);
-    imageStore(images[push.occlusion], texel, vec4(depth > 0.0 ? openness(pixel, depth) : 1.0, depth, 0.0, 0.0));
+    imageStore(images[push.target], texel, vec4(depth > 0.0 ? search(pixel, depth) : 1.0, depth, 0.0, 0.0));
 }

@@ -15,3 +15,17 @@ float depth_at(ivec2 pixel) { return texelFetch(textures[push.depth], pixel, 0).
 
 // The width in the world of a pixel at a point.
 float pixel_width(vec4 homogeneous) { return (VIEW.eye.w == 0.0 ? 1.0 : 1.0 / homogeneous.w) / VIEW.pixels_per_unit; }
+
+// Smooths and enlarges the ambient occlusion, with those of its texels that lie on this pixel's plane.
+float openness(ivec2 pixel, vec4 homogeneous, vec3 normal) {
+    if (push.slices == 0u) return 1.0;
+    vec4 plane = vec4(normal, -dot(normal, homogeneous.xyz) / homogeneous.w) * VIEW.world_from_clip;
+    plane /= homogeneous.w * pixel_width(homogeneous);
+    vec2 sum = vec2(0.0);
+    [[unroll]] for (int tap = 0; tap < 9; tap++) {
+        ivec2 texel = clamp(pixel / 2 + ivec2(tap % 3, tap / 3) - 1, ivec2(0), ivec2(VIEW.size - 1u) / 2);
+        vec2 found = texelFetch(textures[push.occlusion], texel, 0).xy;
+        sum += vec2(found.x, 1.0) / (1.0 + min(square(dot(plane, clip_at(2 * texel, found.y))), 1e12));
+    }
+    return sum.x / sum.y;
+}

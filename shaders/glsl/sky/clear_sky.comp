@@ -4,6 +4,8 @@
 #include "sky/push.glsl"
 
 const float OBSERVER_HEIGHT = 0.3;
+// Stands in for the light that clouds add to the air around them.
+const float CLOUD_GLOW = 1.35;
 
 vec3 scattered_before(float rise, float height) {
     return exp2(textureLod(sampler2D(textures[push.source], samplers[FIXED_SAMPLER_LINEAR]), scattering_uv(rise, height), 0.0).rgb);
@@ -17,5 +19,5 @@ void main() {
     float cosine = dot(direction, to_sun);
     vec2 phases = vec2(3.0 / (16.0 * PI) * (1.0 + cosine * cosine), forward_phase(cosine, 0.76));
     vec3 glow = push.sky.color * mix(2.5, 1.0, uv.y);
-    store(min(push.sky.sun * march(OBSERVER_HEIGHT, direction, to_sun, phases, 32u, returned) + glow, BRIGHTEST));
+    store(min(CLOUD_GLOW * push.sky.sun * march(OBSERVER_HEIGHT, direction, to_sun, phases, 32u, returned) + glow, BRIGHTEST));
 }

@@ -188,7 +188,7 @@ pub struct SkyPush {
     pub unused: Vec3,
 }
 
-/// Push constants of the ambient occlusion and lighting passes.
+/// Push constants of the passes over the G-buffer: ambient occlusion, lighting and mirrors.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct LightingPush {
@@ -202,10 +202,14 @@ pub struct LightingPush {
     pub surface: u32,
     /// Ambient occlusion and its depth, at half size.
     pub occlusion: u32,
-    /// Receives the lit colour.
-    pub color: u32,
+    /// The lit colour, for the pass that mirrors it.
+    pub lit: u32,
+    /// Receives the result.
+    pub target: u32,
     /// Varies the noise from frame to frame.
     pub seed: u32,
     /// The directions in which each pixel looks for occluders.
     pub slices: u32,
+    /// Keeps the size a multiple of 8.
+    pub unused: u32,
 }

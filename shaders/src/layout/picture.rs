@@ -2,9 +2,14 @@
 //! mapped; the rest is shown as it is.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 
 use super::{Ptr, PtrMut};
+
+/// The blurred copies of a picture that make its glow.
+pub const BLOOM_LEVELS: u32 = 3;
+/// How many times smaller each is than the last.
+pub const BLOOM_SHRINK: u32 = 4;
 
 /// What becomes of radiance that a display cannot show.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,6 +67,18 @@ pub struct ExposurePush {
     pub unused: u32,
 }
 
+/// Push constants of the bloom passes.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct BloomPush {
+    /// Of `target`, in texels.
+    pub size: UVec2,
+    /// The image to blur.
+    pub source: u32,
+    /// Receives the result.
+    pub target: u32,
+}
+
 /// Push constants of the tone-mapping pass.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -80,4 +97,8 @@ pub struct TonemapPush {
     pub encode: u32,
     /// The step between the final image's encoded values, which dithering hides.
     pub step: f32,
+    /// The share of radiance that comes from `glow`.
+    pub bloom: f32,
+    /// Blurred copies of the picture.
+    pub glow: [u32; BLOOM_LEVELS as usize],
 }
