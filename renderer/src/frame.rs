@@ -5,8 +5,8 @@ use cairn_framegraph::{Frame, ImageHandle};
 use crate::passes::geometry::{self, Target};
 use crate::passes::lighting::{self, Inputs, Lighting};
 use crate::passes::{
-    antialias, blended, bloom, composite, exposure, light_grid, mirrors, occlusion, pick, procedural, resolve, shadows, sky,
-    tonemap, wires,
+    antialias, blended, bloom, composite, exposure, light_grid, mirrors, occlusion, pick, procedural, resolve, shadows,
+    sky, tonemap, wires,
 };
 use crate::{Renderer, Result, Scene, View};
 
