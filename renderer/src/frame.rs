@@ -28,7 +28,7 @@ impl Renderer {
     pub fn draw<'a>(&'a self, frame: &mut Frame<'a>, scene: &mut Scene, view: &mut View) -> Result<Outputs> {
         let tables = scene.upload(self, frame)?;
         let mut geometry = geometry::add(self, frame, &tables, view, Target::Visibility)?;
-        let mut layers = blended::add(self, frame, &tables, view, &geometry)?;
+        let mut layers = blended::add(self, frame, &tables, view, &mut geometry)?;
         pick::add(self, frame, &tables, view, &geometry, &layers)?;
         let mut gbuffer = resolve::add(self, frame, &tables, &geometry, view.debug)?;
         wires::add(self, frame, &tables, &mut geometry, &mut gbuffer, &mut layers)?;

@@ -15,7 +15,8 @@ fn glass(color: Vec4) -> Material {
 /// Squares of these colours at these places along Z.
 fn panes(panes: &[(f64, Vec4)]) -> Stage {
     let instances = (0..).zip(panes).map(|(mesh, pane)| (mesh, placed([0.0, 0.0, pane.0], 1.0)));
-    let mut model = scenes::model(panes.iter().map(|_| square(3)), instances, swatch::facing(5.0));
+    let mut model =
+        scenes::model((0..panes.len()).map(|index| square([1, 3, 16][index % 3])), instances, swatch::facing(5.0));
     model.materials = panes.iter().map(|pane| glass(pane.1)).collect();
     Stage::new(model)
 }
@@ -37,10 +38,11 @@ fn layers_blend_in_the_order_of_their_depth_from_either_side() {
     let (mut rig, mut stage) = (rig(), panes(&list));
     for (side, layers) in [(1.0, 17), (-1.0, 4)] {
         for mode in Mode::ALL {
-            let shown = rig.show(&mut stage, &mut mode.view(&swatch::facing(5.0 * side), [12, 12], 0.0));
+            let shown = rig.show(&mut stage, &mut mode.view(&swatch::facing(5.0 * side), [56, 56], 0.0));
             // Also along the edges that triangles share.
-            (0..144).for_each(|at| shown.assert(at % 12, at / 12, painted_over(&list, side)));
-            assert_eq!(shown.stats.translucent_fragments, 144 * layers);
+            let expected = painted_over(&list, side);
+            (0..56 * 56).for_each(|at| shown.assert(at % 56, at / 56, expected));
+            assert_eq!(shown.stats.translucent_fragments, 56 * 56 * layers);
         }
     }
 }

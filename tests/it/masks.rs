@@ -1,11 +1,11 @@
 //! Alpha masks, in every rasterizer.
 
-use cairn_renderer::DebugView;
 use cairn_renderer::model::{AlphaMode, Material, Texture, TextureRef};
+use cairn_renderer::{DebugView, Environment, Shadows, Sky};
 use cairn_tests::scenes::{self, placed};
 use cairn_tests::swatch::{self, painted, square};
 use cairn_tests::{Jury, Mode, Stage, rig};
-use glam::{Vec2, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 
 fn masked(cutoff: f32) -> Material {
     Material {
@@ -23,16 +23,20 @@ fn stencil(side: u32, is_solid: impl Fn(u32, u32) -> bool) -> Texture {
 fn holes_are_where_the_texture_says_with_triangles_of_any_size() {
     let is_solid = |x: u32, y: u32| (x / 3 + y / 5).is_multiple_of(2);
     let mut rig = rig();
-    for cells in [1, 6, 48] {
-        let mut stage = swatch::stage(square(cells), masked(0.5), [stencil(48, is_solid)]);
+    for cells in [1, 8, 64] {
+        let mut stage = swatch::stage(square(cells), masked(0.5), [stencil(64, is_solid)]);
         for mode in Mode::ALL {
-            let mut view = mode.view(&stage.camera, [48, 48], 0.0);
+            let mut view = mode.view(&stage.camera, [64, 64], 0.0);
             view.debug = DebugView::Rasterizer;
             let shown = rig.show(&mut stage, &mut view);
-            let wrong = (0..48 * 48).filter(|&at| (shown.distances[at as usize] > 0.0) != is_solid(at % 48, at / 48));
+            let wrong = (0..64 * 64).filter(|&at| (shown.distances[at as usize] > 0.0) != is_solid(at % 64, at / 64));
             assert_eq!(wrong.count(), 0, "{cells} cells, {mode:?}");
             let from_compute = shown.at(0, 0).x > shown.at(0, 0).z;
-            assert_eq!(from_compute, cells > 1 && shown.stats.compute_raster_edge > 0.0, "{cells} cells, {mode:?}");
+            assert_eq!(
+                from_compute,
+                64.0 / cells as f32 <= 4.0 * shown.stats.compute_raster_edge,
+                "{cells} cells, {mode:?}"
+            );
         }
     }
 }
@@ -69,6 +73,15 @@ fn what_is_behind_shows_through_the_holes_in_the_frame_that_uncovers_them() {
 }
 
 #[test]
+fn rasterizers_agree_on_a_mask_that_passes_behind_the_camera() {
+    let instance = placed([0.0; 3], 4.0) * glam::DAffine3::from_rotation_x(-std::f64::consts::FRAC_PI_2);
+    let mut model = scenes::model([square(3)], [(0, instance)], scenes::camera([0.3, 1.0, 1.0], [0.0, 0.0, -0.5]));
+    (model.materials[0], model.textures) = (masked(0.5), vec![stencil(16, |x, y| (x ^ y) & 1 == 0)]);
+    let drawn = Jury::new([150, 100], 1e-3).judge(&mut rig(), &mut Stage::new(model), "floor");
+    assert!((0.35..0.5).contains(&drawn[0].depth.coverage()));
+}
+
+#[test]
 fn a_mask_keeps_its_coverage_however_small_it_gets() {
     let leaves = |x: u32, y: u32| {
         let cell = (x / 16 * 37 + y / 16 * 101) % 7;
@@ -87,11 +100,28 @@ fn a_mask_keeps_its_coverage_however_small_it_gets() {
                 .scene
                 .set_material(stage.ids.materials[0], &Material { base_color_texture: texture, ..masked(0.5) })
                 .unwrap();
-            for mode in [Mode::ALL[0], Mode::ALL[3]] {
+            for mode in [Mode::ALL[0], Mode::ALL[4]] {
                 let mut view = mode.view(&stage.camera, [96, 96], 0.0);
                 let share = rig.draw(&mut stage.scene, &mut view).depth.coverage() as f32 / solid;
                 assert!((0.9..1.1).contains(&share), "{name}, {copies} copies, {mode:?}: {share} of the coverage");
             }
         }
+    }
+}
+
+#[test]
+fn the_sun_shines_through_the_holes() {
+    // The mask is solid on its left half, and stands outside the picture, where it shades the middle of the wall.
+    let instances = [(0, placed([3.0, 0.0, 3.0], 0.5)), (1, placed([0.0; 3], 1.0))];
+    let mut model = scenes::model([square(2), square(1)], instances, swatch::facing(5.0));
+    (model.materials[0], model.textures) = (masked(0.5), vec![stencil(64, |x, _| x < 32)]);
+    let (mut rig, mut stage) = (rig(), Stage::new(model));
+    let (to_sun, dark) = (Vec3::new(1.0, 1e-3, 1.0), Environment::from_sky(Sky::Uniform(Vec3::ZERO)));
+    stage.scene.set_environment(Environment { to_sun, sun: Vec3::splat(3.0), ..dark }).unwrap();
+    for mode in [Mode::ALL[0], Mode::ALL[3], Mode::ALL[4]] {
+        let mut view = mode.view(&stage.camera, [16, 16], 0.0);
+        view.settings.picture.shadows = Some(Shadows { size: 256, ..Shadows::default() });
+        let shown = rig.show(&mut stage, &mut view);
+        assert_eq!([2, 5, 10, 13].map(|x| shown.at(x, 8).x > 100.0), [true, false, true, true], "{mode:?}");
     }
 }

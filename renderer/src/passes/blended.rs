@@ -3,11 +3,11 @@
 use cairn_framegraph::{
     BufferDesc, BufferHandle, BufferRef, Context, FRAGMENT, Frame, Indirect, Pass, Stages, Storage, VERTEX,
 };
-use cairn_shaders::layout::forward::{self as layout, BlendedPush};
-use cairn_shaders::layout::geometry::Bin;
+use cairn_shaders::layout::forward::{self as layout, AlphaPush};
 use cairn_shaders::{BLENDED_FRAG, BLENDED_VERT};
 use glam::{UVec2, UVec4};
 
+use super::alpha::{self, Alpha};
 use super::geometry::{Geometry, Phase, draw_offset};
 use crate::pipelines::{Depth, PipelineDesc};
 use crate::scene::Tables;
@@ -68,23 +68,33 @@ pub(crate) fn add<'a>(
     frame: &mut Frame<'a>,
     scene: &Tables,
     view: &View,
-    geometry: &Geometry,
+    geometry: &mut Geometry,
 ) -> Result<Layers> {
     let mut layers =
         Layers { size: view.size, capacity: view.layers.capacity(view.size, view.settings.limits), buffers: None };
     if scene.materials.blended == 0 {
         return Ok(layers);
     }
-    let pipeline = renderer.pipelines.get(PipelineDesc::new(&[&BLENDED_VERT, &BLENDED_FRAG]).depth(Depth::Test))?;
-    let (mut pass, lists) = layers.pass(frame, "blended", FRAGMENT);
+    let Some(bin) = alpha::add(renderer, frame, scene, geometry, Alpha::Blended(&mut layers))? else {
+        return Ok(layers);
+    };
+    let desc = PipelineDesc::new(&[&BLENDED_VERT, &BLENDED_FRAG]).depth(Depth::Test).constants(&[bin as u32]);
+    let pipeline = renderer.pipelines.get(desc)?;
+    let (mut pass, lists) = layers.pass(frame, "blended raster", FRAGMENT);
     let view = geometry.read_view(&mut pass, scene, VERTEX | FRAGMENT);
     let [visible, bins] = [&geometry.visible, &geometry.bins].map(|buffer| pass.read(buffer, Storage(VERTEX)));
     let counters = pass.read(&geometry.counters, Indirect);
     pass.depth_read_only(geometry.depth.attachment());
     pass.record(move |cx| {
         let [view, visible, bins] = [view, visible, bins].map(|buffer| cx.address(buffer));
-        let push = BlendedPush { view: view.into(), visible: visible.into(), bins: bins.into(), layers: lists.get(cx) };
-        pipeline.draw_indirect(cx, &push, counters, draw_offset(Phase::Early, Bin::Blended));
+        let push = AlphaPush {
+            view: view.into(),
+            visible: visible.into(),
+            bins: bins.into(),
+            layers: lists.get(cx),
+            ..Default::default()
+        };
+        pipeline.draw_indirect(cx, &push, counters, draw_offset(Phase::Early, bin));
     });
     Ok(layers)
 }

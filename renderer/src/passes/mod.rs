@@ -1,5 +1,6 @@
 //! One file for each pass, named like its shader.
 
+mod alpha;
 pub(crate) mod antialias;
 pub(crate) mod blended;
 pub(crate) mod bloom;

@@ -1,18 +1,11 @@
-// The compute rasterizer: integer edge functions with the top-left rule, and a 64-bit atomic for each covered pixel.
+// The compute rasterizer of small triangles: integer edge functions with the top-left rule. Needs a `write_pixel`.
 
-#include "geometry/push.glsl"
 #include "lib/triangle.glsl"
-
-layout(buffer_reference, scalar, buffer_reference_align = 8) buffer Pixels { uint64_t at[]; };
 
 // The longest side of a triangle's box, in subpixels, for which the edge functions fit in 32 bits.
 const int MAX_EXTENT = 100 * SUBPIXELS;
 
 int cross2(ivec2 u, ivec2 v) { return u.x * v.y - u.y * v.x; }
-
-void write_pixel(uvec2 pixel, uint id, float depth) {
-    atomicMax(Pixels(push.pixels).at[pixel_index(pixel)], pack64(uvec2(id, floatBitsToUint(depth))));
-}
 
 // Covers every `stride`th column of a triangle's box, starting from `column`.
 void scan(vec4 a, vec4 b, vec4 c, uint id, int column, int stride) {

@@ -46,6 +46,7 @@ void list_for_hardware(Placement placement, Meshlet meshlet, uvec3 indices, uint
 }
 
 #ifdef COMPUTE_RASTER
+#include "geometry/pixels.glsl"
 #include "geometry/scan.glsl"
 
 // A box of more pixels than this is shared among a team of invocations, so that one does not hold up the rest.

@@ -33,6 +33,9 @@ void add_triangle_layer(Layers layers, uint pixel, float depth, uint id, uint ra
     add_node(layers, pixel, depth, uvec2(id, rank | LAYER_IS_TRIANGLE));
 }
 
+// IDs change with the order of the GPU's lists, so they may not settle a tie in depth.
+uint layer_rank(uint material, uint instance) { return material << 12 | instance & 0xfffu; }
+
 uint first_node(Layers layers, uint pixel) { return Ptr_uint(layers.heads).at[pixel + 1u]; }
 uvec4 load_node(Layers layers, uint node) { return Ptr_uvec4(layers.nodes).at[node - 1u]; }
 bool is_triangle(uvec4 node) { return (node.y & LAYER_IS_TRIANGLE) != 0u; }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, UVec4, Vec3};
 
-use super::geometry::Visible;
+use super::geometry::{Counters, Visible};
 use super::lighting::Lighting;
 use super::resolve::{Picked, Visibility};
 use super::view::View;
@@ -11,6 +11,10 @@ use super::{Ptr, PtrMut};
 
 /// How many of a pixel's nearest layers are blended in their exact order. Those behind are averaged.
 pub const SORTED_LAYERS: u32 = 32;
+/// Invocations for each masked or blended meshlet in the compute rasterizer.
+pub const ALPHA_WORKGROUP: u32 = 64;
+/// The length of the list of their tiles. Past it, one workgroup draws all of a triangle, which is only slower.
+pub const ALPHA_TILES: u32 = 1_048_576;
 
 /// A list of translucent fragments for each pixel, in no order.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -26,18 +30,28 @@ pub struct Layers {
     pub unused: u32,
 }
 
-/// Push constants of the pass that lists the fragments of blended meshlets.
+/// Push constants of the passes that rasterize blended meshlets, and masked ones in compute.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
-pub struct BlendedPush {
+pub struct AlphaPush {
     /// The view.
     pub view: Ptr<View>,
+    /// Its counters.
+    pub counters: PtrMut<Counters>,
     /// By slot.
     pub visible: Ptr<Visible>,
-    /// The entries of each bin.
-    pub bins: Ptr<u32>,
-    /// Receives the fragments.
+    /// The slots in each bin.
+    pub bins: PtrMut<u32>,
+    /// Parts of large triangles: a visibility ID, and a tile's column and row.
+    pub tiles: PtrMut<UVec2>,
+    /// Receives masked fragments.
+    pub pixels: PtrMut<UVec2>,
+    /// Receives blended fragments.
     pub layers: Layers,
+    /// The opaque depth that those are tested against, as a sampled image.
+    pub depth: u32,
+    /// Whose bins to draw: 0 for the early phase and 1 for the late.
+    pub phase: u32,
 }
 
 /// Push constants of the pass that blends the layers over the lit colour.

@@ -119,10 +119,12 @@ pub enum Bin {
     Spilled,
     /// Meshlets with an alpha mask.
     Masked,
-    /// Those of them that the compute rasterizer left to the hardware.
+    /// Those of them that the compute rasterizer left to the hardware, or whose tiles did not fit in their list.
     LargeMasked,
     /// Blended meshlets. The early phase's list has those of both phases.
     Blended,
+    /// As `LargeMasked`.
+    LargeBlended,
     /// Single triangles.
     Triangles,
 }
@@ -156,15 +158,17 @@ pub struct Phase {
     /// By [`Work`].
     pub lists: [List; 10],
     /// By [`Bin`].
-    pub draws: [Draw; 5],
+    pub draws: [Draw; 6],
     /// Slots taken.
     pub slots: u32,
     /// How many steps the LOD threshold rose.
     pub coarsening: u32,
     /// Workgroups that have finished their tile of the depth pyramid.
     pub finished_tiles: u32,
+    /// The tiles of large masked triangles, and of blended ones.
+    pub alpha_tiles: [u32; 2],
     /// Keeps the size a multiple of 16.
-    pub unused: u32,
+    pub unused: UVec3,
     /// The slots wanted at each step of coarsening. Counted only after they ran out.
     pub demand: [u32; COARSENING_STEPS as usize],
 }

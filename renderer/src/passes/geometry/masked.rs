@@ -1,11 +1,11 @@
-//! Draws the meshlets that have an alpha mask: in compute if their triangles are small, and else in hardware.
+//! Draws the meshlets that have an alpha mask: in compute as far as the view allows, and the rest in hardware.
 
-use cairn_framegraph::{COMPUTE, DepthLoad, FRAGMENT, Frame, Load, VERTEX};
-use cairn_shaders::layout::geometry::Bin;
-use cairn_shaders::{MASKED_COMP, MASKED_DEPTH_FRAG, MASKED_FRAG, MASKED_VERT};
+use cairn_framegraph::{DepthLoad, FRAGMENT, Frame, Load, VERTEX};
+use cairn_shaders::{MASKED_DEPTH_FRAG, MASKED_FRAG, MASKED_VERT};
 
 use super::work::{ID_FORMAT, Use, Work, draw_offset};
 use crate::Result;
+use crate::passes::alpha::{self, Alpha};
 use crate::pipelines::{Depth, PipelineDesc};
 
 pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<()> {
@@ -13,15 +13,10 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<
     if scene.materials.masked == 0 {
         return Ok(());
     }
-    let mut bin = Bin::Masked;
-    if work.plan.compute_raster {
-        let sizes = [scene.max_vertices, scene.max_triangles].map(|most| most.max(64).next_power_of_two());
-        let pipeline = renderer.pipelines.compute(&MASKED_COMP, &sizes)?;
-        let workgroups = scene.totals.meshlets.min(renderer.resident_workgroups().into()) as u32;
-        let (pass, declared) = work.pass(frame, "masked triangles", COMPUTE, &[Use::Visible, Use::Pixels], 1);
-        pass.record(move |cx| pipeline.dispatch(cx, &declared.push(cx), [workgroups, 1]));
-        bin = Bin::LargeMasked;
-    }
+    work.plan.stats.dispatch_count += u32::from(work.plan.compute_raster) + u32::from(!work.plan.hardware_raster);
+    let Some(bin) = alpha::add(renderer, frame, scene, &mut work.out, Alpha::Masked(work.phase))? else {
+        return Ok(());
+    };
 
     let desc = match work.out.ids {
         Some(_) => PipelineDesc::new(&[&MASKED_VERT, &MASKED_FRAG]).color(ID_FORMAT, None),

@@ -37,6 +37,8 @@ pub(crate) struct Geometry {
     pub ids: Option<ImageHandle>,
     /// The compute rasterizer's visibility IDs and depths, if it ran.
     pub pixels: Option<BufferHandle>,
+    /// False if compute rasterizes triangles of every size.
+    pub has_hardware: bool,
     pub visible: BufferHandle,
     pub bins: BufferHandle,
     /// Holds the arguments of the draws of the bins, at [`draw_offset`].

@@ -25,7 +25,7 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<
 
     let (mut pass, mut declared) = work.pass(frame, "pyramid", COMPUTE, &[], 1);
     let out = &mut work.out;
-    let depth = work.has_attachments.then(|| pass.read(out.depth.attachment(), Sampled(COMPUTE)));
+    let depth = work.plan.hardware_raster.then(|| pass.read(out.depth.attachment(), Sampled(COMPUTE)));
     declared.pixels = out.pixels.as_ref().map(|pixels| pass.read(pixels, Storage(COMPUTE)));
     declared.pyramid = out.pyramid.as_mut().filter(|_| builds).map(|pyramid| pass.overwrite(pyramid, Storage(COMPUTE)));
     let merged_depth = merged.as_mut().map(|merged| pass.overwrite(merged, Storage(COMPUTE)));

@@ -11,7 +11,7 @@ use crate::Result;
 use crate::pipelines::{Depth, PipelineDesc};
 
 pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<()> {
-    if !work.has_attachments {
+    if !work.plan.hardware_raster {
         return Ok(());
     }
     let (renderer, has_ids) = (work.renderer, work.out.ids.is_some());
@@ -26,11 +26,9 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<
     };
     let is_narrow = work.scene.max_vertices <= NARROW_VERTICES && work.scene.max_triangles <= NARROW_TRIANGLES;
     let mesh = if is_narrow { &RASTER_MESH } else { &RASTER_WIDE_MESH };
-    let tasks = (work.plan.mesh_shaders && work.plan.hardware_raster)
-        .then(|| pipeline(&[&RASTER_TASK, mesh, &RASTER_MESH_FRAG]))
-        .transpose()?;
+    let tasks = work.plan.mesh_shaders.then(|| pipeline(&[&RASTER_TASK, mesh, &RASTER_MESH_FRAG])).transpose()?;
     let mut bins = None;
-    if work.plan.hardware_raster && (work.plan.compute_raster || !work.plan.mesh_shaders) {
+    if work.plan.compute_raster || !work.plan.mesh_shaders {
         let [triangles, spilled] = [&RASTER_VERT, &SPILLED_VERT].map(|vertex| pipeline(&[vertex, &RASTER_FRAG]));
         bins = Some([(triangles?, Bin::Triangles), (spilled?, Bin::Spilled)]);
     }

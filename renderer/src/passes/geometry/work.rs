@@ -56,8 +56,6 @@ pub(super) struct Work<'a, 's> {
     pub scene: &'s Tables,
     pub plan: ViewFrame,
     pub phase: Phase,
-    /// Whether anything is drawn into the depth attachment.
-    pub has_attachments: bool,
     /// Whether later passes sample the depth that a compute pass merged.
     pub shares_merged: bool,
     pub out: Geometry,
@@ -107,9 +105,8 @@ impl<'a, 's> Work<'a, 's> {
         let pixels = BufferDesc::array::<u64>(size.element_product() as usize);
 
         let image = |format| ImageDesc::d2(format, size.x, size.y);
-        let has_attachments = plan.hardware_raster || scene.materials.masked > 0;
         let shares_merged = matches!(target, Target::Visibility);
-        let ids = (shares_merged && has_attachments).then(|| frame.image("visibility", image(ID_FORMAT)));
+        let ids = (shares_merged && plan.hardware_raster).then(|| frame.image("visibility", image(ID_FORMAT)));
         let depth = Depth::new(match target {
             Target::Visibility => frame.image("depth", image(DEPTH_FORMAT)),
             Target::Depth(depth) => depth,
@@ -120,6 +117,7 @@ impl<'a, 's> Work<'a, 's> {
             depth,
             ids,
             pixels: plan.compute_raster.then(|| frame.buffer("pixels", pixels)),
+            has_hardware: plan.hardware_raster,
             visible: frame.buffer("visible meshlets", BufferDesc::array::<Visible>(lengths.slots as usize)),
             bins: frame.buffer("bins", BufferDesc::array::<u32>(bins)),
             counters: frame.buffer("counters", BufferDesc::array::<Counters>(1)),
@@ -127,18 +125,7 @@ impl<'a, 's> Work<'a, 's> {
         };
         let lists = frame.buffer("lists", BufferDesc::bytes(starts[7]));
         let wishes = scene.wishes.as_ref().map(|wishes| frame.import(wishes));
-        let mut work = Self {
-            renderer,
-            scene,
-            plan,
-            phase: Phase::Early,
-            has_attachments,
-            shares_merged,
-            out,
-            lists,
-            wishes,
-            starts,
-        };
+        let mut work = Self { renderer, scene, plan, phase: Phase::Early, shares_merged, out, lists, wishes, starts };
         work.reset(frame);
         work
     }

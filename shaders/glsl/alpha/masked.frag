@@ -1,4 +1,4 @@
-#include "geometry/masked_fragment.glsl"
+#include "alpha/masked_fragment.glsl"
 
 layout(location = 0) out uint visibility;
 

@@ -1,6 +1,6 @@
 #include "lib/layers.glsl"
 
-layout(push_constant, scalar) uniform Push { BlendedPush push; };
+layout(push_constant, scalar) uniform Push { AlphaPush push; };
 
 #include "lib/visible.glsl"
 

@@ -1,4 +1,4 @@
-#include "geometry/masked_fragment.glsl"
+#include "alpha/masked_fragment.glsl"
 
 void main() {
     if (!fragment_shows()) discard;
