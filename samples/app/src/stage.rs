@@ -170,6 +170,7 @@ impl Show {
             let height = self.view.camera.position.y.clamp(0.0, 1e5) as f32;
             shadows.range = Some([20.0 + 0.9 * height, 700.0 + 7.0 * height]);
         }
+        self.scene.set_time(seconds);
         for (instance, transform) in self.animation.pose(seconds) {
             self.scene.move_instance(self.instances[instance as usize], &transform)?;
         }

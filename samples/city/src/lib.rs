@@ -7,6 +7,7 @@
 
 mod cameras;
 mod dice;
+mod gardens;
 mod grid;
 mod layout;
 mod palette;
@@ -21,14 +22,17 @@ use cairn_meshlet::{
 use glam::{DVec3, vec3};
 
 pub use cameras::tour;
+pub use gardens::Gardens;
 
 use crate::{
     dice::Dice,
-    pieces::{Catalogue, Kind, furniture::SPOUT},
+    pieces::{Catalogue, Kind},
 };
 
 /// A city no wider than this many blocks has fewer and plainer meshes, so that it is ready at once.
 const TINY: u32 = 4;
+/// Lamps shine, grass grows and fountains run within this many metres of the park, which covers the default city.
+const TENDED: f64 = 2400.0;
 
 /// Which city to generate.
 #[derive(Clone, Copy, Debug)]
@@ -53,12 +57,8 @@ impl Default for Plan {
 pub struct City {
     /// Its meshes, instances, traffic and cameras.
     pub model: Model<Triangles>,
-    /// The instances that grass grows on.
-    pub lawns: Vec<u32>,
-    /// The instances that fur grows on.
-    pub cattle: Vec<u32>,
-    /// Where each fountain's water comes out.
-    pub spouts: Vec<DVec3>,
+    /// What the model cannot hold.
+    pub gardens: Gardens,
 }
 
 /// Generates a city on all cores. The result does not depend on how many there are.
@@ -72,29 +72,21 @@ pub fn generate(plan: &Plan) -> City {
     };
     traffic::add(&mut model, &catalogue, dice.branch(1), plan.traffic.min(layout::core(plan.blocks)));
 
-    let (mut lawns, mut cattle, mut spouts) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, instance) in (0..).zip(&model.instances) {
+    let mut gardens = Gardens::default();
+    for (index, instance) in (0..).zip(&model.instances).filter(|(_, it)| it.transform.translation.length() < TENDED) {
         match catalogue.kind(instance) {
-            Kind::Lamp if plan.darkness > 0.0 => model.lights.extend(lamplight(instance, plan.darkness)),
-            Kind::Lawns => lawns.push(index),
-            Kind::Cow => cattle.push(index),
-            Kind::Fountain => spouts.push(instance.transform.transform_point3(DVec3::Y * f64::from(SPOUT))),
+            Kind::Lamp if plan.darkness > 0.0 => model.lights.push(lamplight(instance, plan.darkness)),
+            Kind::Lawns => gardens.lawns.push(index),
+            Kind::Cow => gardens.cattle.push(index),
+            Kind::Fountain => gardens.fountains.push(instance.transform),
             _ => {}
         }
     }
     model.meshes = catalogue.model(dice.branch(2), &mut model.instances);
-    City { model, lawns, cattle, spouts }
+    City { model, gardens }
 }
 
-/// The light of a street lamp, unless it is too far from the cameras for its pool to show.
-fn lamplight(lamp: &Instance, darkness: f32) -> Option<Light> {
+fn lamplight(lamp: &Instance, darkness: f32) -> Light {
     let position = lamp.transform.transform_point3(DVec3::Y * 4.6);
-    let light = Light {
-        position,
-        color: vec3(1.0, 0.68, 0.36),
-        intensity: 25.0 * darkness,
-        range: Some(18.0),
-        ..Light::default()
-    };
-    (position.length() < 2000.0).then_some(light)
+    Light { position, color: vec3(1.0, 0.68, 0.36), intensity: 25.0 * darkness, range: Some(18.0), ..Light::default() }
 }

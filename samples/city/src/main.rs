@@ -5,7 +5,7 @@ use std::{path::PathBuf, process::ExitCode, time::Instant};
 use anyhow::Result;
 use cairn_app::{Content, Flags, Steering};
 use cairn_meshlet::model::{Bounds, Surface};
-use city::Plan;
+use city::{City, Plan};
 use clap::{Parser, value_parser};
 use glam::dvec3;
 
@@ -41,6 +41,15 @@ struct Arguments {
     /// Blocks across the middle of the city that have moving traffic
     #[arg(long, value_name = "N", default_value_t = Plan::default().traffic)]
     traffic: u32,
+    /// Leave the lawns flat
+    #[arg(long)]
+    no_grass: bool,
+    /// Leave the cattle bare
+    #[arg(long)]
+    no_fur: bool,
+    /// Turn the fountains off
+    #[arg(long)]
+    no_fountains: bool,
 
     #[command(flatten)]
     flags: Flags,
@@ -51,10 +60,11 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { output, bench, json, export, seed, blocks, traffic, flags } = arguments;
+    let Arguments { output, bench, json, export, seed, blocks, traffic, no_grass, no_fur, no_fountains, flags } =
+        arguments;
     flags.start_tracy()?;
     let (start, zone) = (Instant::now(), cairn_app::zone("generate city"));
-    let model = city::generate(&Plan { seed, blocks, traffic, darkness: flags.darkness(HOUR) }).model;
+    let City { model, mut gardens } = city::generate(&Plan { seed, blocks, traffic, darkness: flags.darkness(HOUR) });
     drop(zone);
     eprintln!(
         "generated {} instances, placing {} triangles from {} unique, in {:.1} s",
@@ -75,6 +85,10 @@ fn run(arguments: Arguments) -> Result<()> {
     content.focus = Some(Bounds { min: dvec3(-180.0, 0.0, -240.0), max: dvec3(180.0, 70.0, 120.0) });
     content.hour = Some(HOUR);
     content.steering = Steering::Fly;
+    gardens.lawns.retain(|_| !no_grass);
+    gardens.cattle.retain(|_| !no_fur);
+    gardens.fountains.retain(|_| !no_fountains);
+    content.dress = Some(Box::new(move |scene, ids, lighter| Ok(gardens.grow(scene, ids, lighter)?)));
     match output {
         _ if bench => cairn_app::bench(content, &flags, json),
         None if cairn_app::has_display() => cairn_app::view(content, &flags, None),

@@ -87,6 +87,8 @@ impl Viewer<'_> {
 
     /// Writes a finished picture under the first free name. A folder that refuses it is no reason to close.
     fn screenshot(&mut self) -> Result<String> {
+        let size = self.screen.size();
+        self.show.view.size = glam::uvec2(size.width, size.height).max(glam::UVec2::ONE);
         self.show.view.camera = self.camera.viewpoint.camera;
         let capture = self.stage.capture(&mut self.show)?;
         let name = |number| PathBuf::from(format!("screenshot-{number}.png"));

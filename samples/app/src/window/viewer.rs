@@ -28,7 +28,7 @@ const TITLE_EVERY: Duration = Duration::from_millis(250);
 const MESSAGE_FOR: Duration = Duration::from_secs(2);
 /// A frame that took longer, or a spell of being hidden, moves things only this many seconds.
 const LONGEST_STEP: f64 = 0.5;
-/// A software device draws no more pixels across than this, and the picture is stretched to fill the window.
+/// Unless it is given a size, a software device draws no more pixels across than this, and stretches them.
 const LIGHTER_SIDE: u32 = 640;
 
 pub(super) struct Viewer<'a> {
@@ -209,7 +209,8 @@ impl<'a> Viewer<'a> {
         let (size, mut frame) = (self.screen.size(), self.stage.gpu.graph.begin_frame()?);
         let Some(mut image) = self.screen.swapchain.acquire(&mut frame, size)? else { return Ok(false) };
         let size = uvec2(size.width, size.height);
-        let shrink = if self.stage.lighter { size.max_element().div_ceil(LIGHTER_SIDE) } else { 1 };
+        let shrink =
+            if self.stage.lighter && self.flags.size.is_none() { size.max_element().div_ceil(LIGHTER_SIDE) } else { 1 };
         self.show.view.size = (size / shrink).max(UVec2::ONE);
         self.show.animate(self.played)?;
         self.show.draw(&self.stage.renderer, &mut frame, &mut image)?;

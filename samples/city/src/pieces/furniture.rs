@@ -83,6 +83,8 @@ pub(super) fn table(shape: &mut Shape) {
 
 /// The height of a fountain's spout above its base.
 pub(crate) const SPOUT: f32 = 5.0;
+/// The radius of each of its bowls, and the height of its underside.
+pub(crate) const BOWLS: [(f32, f32); 2] = [(3.0, 1.9), (1.5, 3.7)];
 
 /// Two scalloped bowls above a round basin.
 pub(super) fn fountain(shape: &mut Shape, fine: bool) {
@@ -106,7 +108,7 @@ pub(super) fn fountain(shape: &mut Shape, fine: bool) {
         [0.16, SPOUT],
     ];
     shape.lathe(stone, [0.0; 3], sides / 4, &stem);
-    for (radius, y) in [(3.0, 1.9), (1.5, 3.7)] {
+    for (radius, y) in BOWLS {
         let ring = |[reach, rise]: [f32; 2]| {
             circle(radius * reach, sides).map(move |p| {
                 let p = p * (1.0 + 0.05 * reach * (p.to_angle() * 8.0).cos().abs());

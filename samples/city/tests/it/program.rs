@@ -92,3 +92,15 @@ fn a_mistake_gets_status_1_and_a_message_that_names_it_and_leaves_no_file() {
         assert_eq!(folder.path().read_dir().unwrap().count(), 0, "{arguments}");
     }
 }
+
+#[test]
+fn the_park_camera_shows_grass_fur_and_water_unless_they_are_switched_off() {
+    let folder = tempdir().unwrap();
+    let counts = |flags| {
+        run(folder.path(), &format!("-o p.png --camera park --stats s.json {flags}"));
+        let stats = read_json(&folder.path().join("s.json"));
+        ["grass_blades", "hair_strands", "particles"].map(|key| stats[key].as_u64().unwrap())
+    };
+    assert!(counts("").iter().all(|&count| count > 0));
+    assert_eq!(counts("--no-grass --no-fur --no-fountains"), [0; 3]);
+}
