@@ -119,3 +119,28 @@ fn stale_handles_and_meshes_in_use_are_refused() {
     scene.remove_mesh(cube.mesh).unwrap();
     assert!(matches!(scene.add_instance(&cube), Err(Error::NotInScene(_))));
 }
+
+#[test]
+fn thousands_of_moves_at_once_end_as_the_last_of_each_says() {
+    let (mut rig, mut stage, random) = (rig(), empty_stage(), &mut shapes::random(3));
+    let mut view = Mode::ALL[1].view(&stage.camera, SIZE, 0.0);
+    (0..40).for_each(|_| stage.add(0, somewhere(random)));
+    rig.draw(&mut stage.scene, &mut view);
+    // Some have gone to the GPU, some have not, and one has already moved in this frame.
+    (0..10).for_each(|_| stage.add(1, somewhere(random)));
+    stage.place(3, somewhere(random));
+    let mut moves = Vec::new();
+    for _ in 0..20_000 {
+        let (instance, transform) = (random.random_range(0..50), somewhere(random));
+        stage.model.instances[instance].transform = transform;
+        moves.push((stage.ids.instances[instance], transform));
+    }
+    stage.scene.move_instances(&moves).unwrap();
+    stage.remove(7);
+    stage.reference(SIZE).assert_matched_by(&rig.draw(&mut stage.scene, &mut view).depth, "moved");
+
+    for count in [1000, moves.len()] {
+        assert!(stage.scene.move_instances(&moves[..count]).is_err(), "one of them was removed");
+    }
+    stage.reference(SIZE).assert_matched_by(&rig.draw(&mut stage.scene, &mut view).depth, "refused");
+}

@@ -1,8 +1,10 @@
 //! Writes added, moved and removed instances into their table, and refits the bounds of their batches.
 
 use ash::vk;
+use bytemuck::Pod;
 use cairn_framegraph::{Buffer, BufferDesc, BufferHandle, COMPUTE, Frame, Storage, Transfer};
 use cairn_shaders::layout::scene::{BATCH_SIZE, Batch, Instance, PLACE_WORKGROUP, PlacePush, Pose};
+use rayon::prelude::*;
 
 use crate::pipelines::rows;
 use crate::scene::Changes;
@@ -62,6 +64,15 @@ pub(crate) fn previous_poses<'b>(frame: &Frame<'_>, kept: &'b mut Option<Buffer>
     Ok(kept.insert(buffer))
 }
 
+/// Stages a list, on every core if it is long, and returns its address.
+fn stage(frame: &mut Frame<'_>, list: &[impl Pod]) -> Result<u64> {
+    const CHUNK: usize = 1 << 19;
+    let bytes: &[u8] = bytemuck::cast_slice(list);
+    let staging = frame.stage(bytes.len())?;
+    staging.bytes.par_chunks_mut(CHUNK).zip(bytes.par_chunks(CHUNK)).for_each(|(to, from)| to.copy_from_slice(from));
+    Ok(staging.source.address)
+}
+
 pub(crate) fn add<'a>(
     renderer: &'a Renderer,
     frame: &mut Frame<'a>,
@@ -75,9 +86,9 @@ pub(crate) fn add<'a>(
         return Ok(());
     }
     let push = PlacePush {
-        arrivals: frame.stage_bytes(bytemuck::cast_slice(&changes.arrivals))?.address.into(),
-        moves: frame.stage_bytes(bytemuck::cast_slice(&changes.moves))?.address.into(),
-        changed_batches: frame.stage_bytes(bytemuck::cast_slice(&changes.batches))?.address.into(),
+        arrivals: stage(frame, &changes.arrivals)?.into(),
+        moves: stage(frame, &changes.moves)?.into(),
+        changed_batches: stage(frame, &changes.batches)?.into(),
         arrival_count: changes.arrivals.len() as u32,
         move_count: changes.moves.len() as u32,
         batch_count: changes.batches.len() as u32,

@@ -28,7 +28,7 @@ struct Record {
 }
 
 #[inline]
-fn stretch_of(pose: &Pose) -> [u8; 3] {
+pub(super) fn stretch_of(pose: &Pose) -> [u8; 3] {
     let [x, y, z] = pose.rows;
     (x * x + y * y + z * z).truncate().to_array().map(|squared| (squared.to_bits() >> 23) as u8)
 }
@@ -132,23 +132,34 @@ impl Instances {
         (record.arrived <= epoch).then_some(InstanceId { index, generation: record.generation })
     }
 
-    /// `id` must exist.
+    /// The waiting moves. Poses that are added here count once [`accept_moves`](Self::accept_moves) has seen them.
     #[inline]
-    pub(super) fn set_transform(&mut self, id: InstanceId, world_from_grid: &DAffine3) {
-        let record = &mut self.records[id.index as usize];
-        let (slot, pose) = (record.slot, pose(world_from_grid, record.slot));
-        record.stretch = stretch_of(&pose);
-        if slot == NONE {
-            self.waiting.arrivals[record.change as usize].pose = pose;
-        } else if let Some(earlier) =
-            self.waiting.moves.get_mut(record.change as usize).filter(|pose| pose.slot == slot)
-        {
-            *earlier = pose;
-        } else {
-            record.change = self.waiting.moves.len() as u32;
-            self.waiting.moves.push(pose);
-            self.mark_changed(slot);
+    pub(super) fn moves(&mut self) -> &mut Vec<Pose> {
+        &mut self.waiting.moves
+    }
+
+    /// Takes the instance and the stretch of each pose just added to the moves, and leaves one change for each instance.
+    #[inline]
+    pub(super) fn accept_moves(&mut self, added: impl ExactSizeIterator<Item = (InstanceId, [u8; 3])>) {
+        let mut kept = self.waiting.moves.len() - added.len();
+        for (index, (id, stretch)) in (kept..).zip(added) {
+            let (record, moves) = (&mut self.records[id.index as usize], &mut self.waiting.moves);
+            let (slot, change) = (record.slot, record.change as usize);
+            record.stretch = stretch;
+            if slot == NONE {
+                self.waiting.arrivals[change].pose = moves[index];
+            } else if change < kept && moves[change].slot == slot {
+                moves[change] = moves[index];
+            } else {
+                if kept < index {
+                    moves[kept] = moves[index];
+                }
+                record.change = kept as u32;
+                kept += 1;
+                self.mark_changed(slot);
+            }
         }
+        self.waiting.moves.truncate(kept);
     }
 
     /// `id` must exist.

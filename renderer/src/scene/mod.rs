@@ -10,6 +10,7 @@ mod lights;
 mod materials;
 mod mips;
 mod models;
+mod moving;
 pub(crate) mod procedural;
 mod table;
 mod textures;
@@ -200,17 +201,6 @@ impl Scene {
             owner: NONE,
         };
         Ok(self.instances.add(arrival, instance.mesh.index, instance.dynamic))
-    }
-
-    /// Gives an instance a new transform.
-    #[inline]
-    pub fn move_instance(&mut self, id: InstanceId, transform: &DAffine3) -> Result<()> {
-        let Some(mesh) = self.instances.mesh(id) else { return Err(Error::NotInScene("instance")) };
-        let entry = &self.meshes[mesh as usize];
-        let transform = world_from_grid(transform, entry.grid);
-        self.extent.include(&transform, &entry.bounds);
-        self.instances.set_transform(id, &transform);
-        Ok(())
     }
 
     /// Removes an instance.

@@ -24,37 +24,43 @@ pub(crate) struct Lengths {
 }
 
 pub(super) struct Lists {
-    slots: u32,
-    spans: u32,
-    triangles: u32,
+    /// Of the slots, the spans and the triangles.
+    lengths: [u32; 3],
     /// Whether the last frame had all the slots that it could ever have.
     is_full_size: bool,
     /// Frames in a row that overflowed at full size.
     hopeless_frames: u32,
+    /// The longest that recent frames wanted them, and how many frames those are.
+    recent: ([u32; 3], u32),
 }
+
+/// Of the slots, the spans and the triangles.
+const SHORTEST: [u32; 3] = [1 << 20, 1 << 16, 1 << 18];
+/// The lists shrink to what this many frames in a row have needed.
+const MEMORY_FRAMES: u32 = 1000;
 
 impl Default for Lists {
     fn default() -> Self {
-        Self { slots: 1 << 20, spans: 1 << 16, triangles: 1 << 18, is_full_size: false, hopeless_frames: 0 }
+        Self { lengths: SHORTEST, is_full_size: false, hopeless_frames: 0, recent: (SHORTEST, 0) }
     }
 }
 
 impl Lists {
     pub(super) fn lengths(&mut self, scene: &Tables, limits: ListLimits, two_phases: bool) -> Lengths {
+        let [slots, spans, triangles] = self.lengths;
         let triangle_bits = if scene.max_triangles > 128 { 8 } else { 7 };
         let most = limits.meshlets.clamp(4 * GROUP_SIZE, MOST_SLOTS.min(1 << (32 - triangle_bits)));
         let enough = (scene.totals.meshlets * 4 / 3 + 4096).next_power_of_two();
-        let slots = enough.min(self.slots.min(most).into()) as u32;
+        let slots = enough.min(slots.min(most).into()) as u32;
         self.is_full_size = slots == most;
 
-        let early_slots = if two_phases { slots / 4 * 3 } else { slots };
+        let early_slots = if two_phases { slots / 8 * 7 } else { slots };
         Lengths {
             slots,
             early_slots,
-            spans: self.spans,
+            spans,
             triangles: (u64::from(slots) << triangle_bits)
-                .min(self.triangles.min(limits.triangles.clamp(1, MOST_TRIANGLES)).into())
-                as u32,
+                .min(triangles.min(limits.triangles.clamp(1, MOST_TRIANGLES)).into()) as u32,
             triangle_bits,
             may_overflow: u64::from(slots) < enough,
         }
@@ -62,21 +68,25 @@ impl Lists {
 
     /// Keeps each list at least half as long again as a frame wanted it.
     pub(super) fn learn(&mut self, counters: &Counters) {
-        let grow = |length: &mut u32, wanted: u32| {
-            *length = (*length).max((wanted.min(1 << 27) / 2 * 3).next_power_of_two());
-        };
-        let mut overflowed = false;
-        let mut slots = 0;
+        let (mut overflowed, [mut slots, mut spans, mut triangles]) = (false, [0; 3]);
         for phase in &counters.phases {
+            let count = |list: Work| phase.lists[list as usize].count;
+            let spilled = phase.draws[Bin::Spilled as usize].instance_count.min(1 << 20);
             overflowed |= phase.coarsening > 0;
             slots += phase.demand.iter().fold(phase.slots, |most, &demand| most.max(demand));
-            grow(&mut self.spans, phase.lists[Work::Spans as usize].count.min(1 << 23));
-            let spilled = phase.draws[Bin::Spilled as usize].instance_count.min(1 << 20);
-            let listed =
-                phase.draws[Bin::Triangles as usize].vertex_count / 3 + phase.lists[Work::Tiles as usize].count;
-            grow(&mut self.triangles, listed + 32 * spilled);
+            spans = spans.max(count(Work::Spans).min(1 << 23));
+            triangles = triangles
+                .max(phase.draws[Bin::Triangles as usize].vertex_count / 3 + count(Work::Tiles) + 32 * spilled);
         }
-        grow(&mut self.slots, slots);
+        for (index, wanted) in [slots, spans, triangles].into_iter().enumerate() {
+            let length = (wanted.min(1 << 27) / 2 * 3).next_power_of_two();
+            self.lengths[index] = self.lengths[index].max(length);
+            self.recent.0[index] = self.recent.0[index].max(length);
+        }
+        self.recent.1 += 1;
+        if self.recent.1 == MEMORY_FRAMES {
+            self.lengths = std::mem::replace(&mut self.recent, (SHORTEST, 0)).0;
+        }
         self.hopeless_frames = if overflowed && self.is_full_size { self.hopeless_frames + 1 } else { 0 };
     }
 
