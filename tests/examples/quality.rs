@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use cairn_renderer::model::Projection;
 use cairn_renderer::{Gpu, GpuDesc, InstanceId, Renderer, Scene, View};
-use cairn_tests::Depth;
+use cairn_tests::depth::Depth;
 use glam::{DAffine3, uvec2};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;

@@ -21,7 +21,7 @@ fn hidden_knots() -> Stage {
 #[track_caller]
 fn assert_hidden(drawn: Vec<Drawn>, instances: usize) {
     let hidden: Vec<_> = drawn.iter().map(|drawn| drawn.stats.instances_culled_by_occlusion as usize).collect();
-    assert_eq!(hidden, [instances; cairn_tests::Mode::ALL.len()]);
+    assert_eq!(hidden, [instances; Mode::ALL.len()]);
 }
 
 fn occluded(stats: &Stats) -> u64 {
@@ -67,7 +67,7 @@ fn a_one_pixel_gap_in_an_occluder_shows_what_is_behind() {
 fn fast_turns_and_cuts_lose_nothing() {
     let (mut rig, mut stage, mut jury) = (rig(), Stage::new(scenes::swarm(1)), Jury::new(SIZE, 1.0));
     let random = &mut shapes::random(2);
-    let mut hidden = [0; cairn_tests::Mode::ALL.len()];
+    let mut hidden = [0; Mode::ALL.len()];
     for frame in 0..7 {
         if frame % 3 == 2 {
             stage.camera = camera(9.0 * shapes::in_cube(random).as_dvec3(), DVec3::ZERO);

@@ -1,5 +1,6 @@
 //! Moves instances, one at a time or on every core.
 
+use cairn_shaders::layout::scene::Pose;
 use glam::DAffine3;
 use rayon::prelude::*;
 
@@ -37,7 +38,7 @@ impl Scene {
         }
         let mut poses = std::mem::take(self.instances.moves());
         let start = poses.len();
-        poses.par_extend(rayon::iter::repeat_n(Default::default(), moves.len()).with_min_len(CHUNK));
+        poses.par_extend(rayon::iter::repeat_n(Pose::default(), moves.len()).with_min_len(CHUNK));
         let mut stretches = vec![[0; 3]; moves.len()];
 
         let chunks = (moves.par_chunks(CHUNK), poses[start..].par_chunks_mut(CHUNK), stretches.par_chunks_mut(CHUNK));

@@ -8,8 +8,10 @@
 #include "lib/triangle.glsl"
 
 const int BLOCK = 8;
+// Every invocation sets the triangle up, which is most of the work, so there are only as many as cover half a block.
+const int ROWS = 4;
 
-layout(local_size_x = BLOCK, local_size_y = BLOCK) in;
+layout(local_size_x = BLOCK, local_size_y = ROWS) in;
 
 // Each edge's function is `per_x * x + per_y * y + at_origin`, in pixels, and is not negative inside.
 struct Triangle {
@@ -73,7 +75,7 @@ bool set_up(vec4 corners[3], vec4 clips[3], out Triangle triangle) {
 
 void find_blocks(Triangle triangle, ivec2 first, ivec2 last) {
     ivec3 reach = (max(triangle.per_x, 0) + max(triangle.per_y, 0)) * (BLOCK - 1);
-    for (int y = first.y + BLOCK * int(gl_LocalInvocationID.y); y <= last.y; y += BLOCK * BLOCK) {
+    for (int y = first.y + BLOCK * int(gl_LocalInvocationID.y); y <= last.y; y += BLOCK * ROWS) {
         for (int x = first.x + BLOCK * int(gl_LocalInvocationID.x); x <= last.x; x += BLOCK * BLOCK) {
             i64vec3 exact = triangle.at_origin + i64vec3(triangle.per_x) * x + i64vec3(triangle.per_y) * y;
             ivec3 start = ivec3(clamp(exact, i64vec3(-1 << 30), i64vec3(1 << 30))), best = start + reach;
@@ -86,19 +88,20 @@ void find_blocks(Triangle triangle, ivec2 first, ivec2 last) {
 }
 
 void fill_blocks(Triangle triangle, ivec2 last, uint id) {
-    ivec2 local = ivec2(gl_LocalInvocationID.xy);
-    ivec3 step = triangle.per_x * local.x + triangle.per_y * local.y;
-    float rise = dot(vec3(step), triangle.depth_weights);
     for (uint block = 0u; block < block_count; block++) {
         ivec4 start = block_starts[block];
-        ivec3 here = start.xyz + step;
-        ivec2 pixel = ivec2(block_pixels[block] & 0xffffu, block_pixels[block] >> 16) + local, room = last - pixel;
-        float depth = clamp(intBitsToFloat(start.w) + rise, triangle.depth_range.x, triangle.depth_range.y);
-        bool is_covered = (here.x | here.y | here.z | room.x | room.y) >= 0 && depth > 0.0 && depth <= 1.0;
+        ivec2 corner = ivec2(block_pixels[block] & 0xffffu, block_pixels[block] >> 16);
+        [[unroll]] for (int row = 0; row < BLOCK; row += ROWS) {
+            ivec2 local = ivec2(gl_LocalInvocationID.xy) + ivec2(0, row), pixel = corner + local, room = last - pixel;
+            ivec3 step = triangle.per_x * local.x + triangle.per_y * local.y, here = start.xyz + step;
+            float depth = intBitsToFloat(start.w) + dot(vec3(step), triangle.depth_weights);
+            depth = clamp(depth, triangle.depth_range.x, triangle.depth_range.y);
+            bool is_covered = (here.x | here.y | here.z | room.x | room.y) >= 0 && depth > 0.0 && depth <= 1.0;
 #ifdef KEEPS_PIXEL
-        is_covered = is_covered && KEEPS_PIXEL(uvec2(pixel));
+            is_covered = is_covered && KEEPS_PIXEL(uvec2(pixel));
 #endif
-        if (is_covered) write_pixel(uvec2(pixel), id, depth);
+            if (is_covered) write_pixel(uvec2(pixel), id, depth);
+        }
     }
 }
 

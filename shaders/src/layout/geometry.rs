@@ -106,7 +106,7 @@ pub enum Work {
     Meshlets,
     /// The same, for those within [`MEDIUM_MESHLET`].
     MediumMeshlets,
-    /// The same, for those within [`TINY_MESHLET`].
+    /// The same, for those within [`TINY_MESHLET`] that are also small on the screen.
     TinyMeshlets,
     /// Parts of large triangles, when there is no hardware rasterizer to take them.
     Tiles,

@@ -8,9 +8,9 @@ use super::work::{Use, Work};
 use crate::Result;
 
 /// The most pixels in a triangle's box that one invocation scans alone.
-const SOLO_PIXELS: u32 = 16;
+const SOLO_PIXELS: u32 = 12;
 /// Invocations for each of the other small triangles.
-const TEAM: u32 = 4;
+const TEAM: u32 = 8;
 
 pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<()> {
     if work.plan.mesh_shaders && !work.plan.compute_raster {
