@@ -2,7 +2,7 @@
 
 use cairn_renderer::DebugView::{self, BaseColor};
 use cairn_renderer::model::{Filter, Material, ModelMesh, Sampler, Texture, TextureRef, Wrap};
-use cairn_renderer::{Error, Scene};
+use cairn_renderer::{Error, Scene, Triangles};
 use cairn_tests::swatch::{self, painted, square, srgb};
 use cairn_tests::{Stage, rig, scenes, view};
 use glam::{Affine2, DAffine3, Vec2, Vec3, Vec4};
@@ -114,6 +114,25 @@ fn derivatives_choose_the_mip_whose_texels_match_the_pixels() {
             assert_eq!(sharp.at(x, y).x < 60.0, (x ^ y) & 1 == 0, "{cells} cells, at {x},{y}");
             blurred.assert(x, y, [188.0; 3]);
         }
+    }
+}
+
+#[test]
+fn a_seam_between_parts_of_an_atlas_smears_nothing() {
+    // The two triangles show the middles of two quarters, squeezed along one axis.
+    let whole = square(1);
+    let corner = |at: usize| whole.indices[at] as usize;
+    let uv = |at: usize| whole.uvs[0][corner(at)] * Vec2::new(0.25, 0.1) + if at < 3 { 0.125 } else { 0.625 };
+    let mesh = Triangles {
+        positions: (0..6).map(|at| whole.positions[corner(at)]).collect(),
+        indices: (0..6).collect(),
+        uvs: [(0..6).map(uv).collect(), vec![]],
+        ..Triangles::default()
+    };
+    let atlas = painted(256, |x, y| QUARTERS[(y / 128 * 2 + x / 128) as usize]);
+    let shown = rig().inspect(&mut swatch::stage(mesh, colored_by(TextureRef::new(0)), [atlas]), BaseColor, 16);
+    for (x, y) in (0..16).flat_map(|x| (0..16).map(move |y| (x, y))).filter(|(x, y)| x + y != 15) {
+        shown.assert(x, y, quarter(if x + y > 15 { 0 } else { 3 }));
     }
 }
 

@@ -233,7 +233,10 @@ fn pack(material: &Material, textures: &Textures, renderer: &Renderer) -> Result
         occlusion_strength: material.occlusion_strength.clamp(0.0, 1.0),
         ..Default::default()
     };
-    let anisotropy = renderer.features.anisotropy.then_some(renderer.properties.limits.max_sampler_anisotropy);
+    // Lavapipe's anisotropic filter ignores the gradients that it is given, and smears texels along triangles' edges.
+    let is_software = renderer.properties.device_type == ash::vk::PhysicalDeviceType::CPU;
+    let anisotropy =
+        (renderer.features.anisotropy && !is_software).then_some(renderer.properties.limits.max_sampler_anisotropy);
     for (map, texture, content) in maps(material) {
         let resident = textures.resident(texture.texture, content).ok_or(Error::NotInScene("texture"))?;
         let sampler = renderer.pipelines.bindless.bind_sampler(texture.sampler, anisotropy)?;

@@ -59,18 +59,10 @@ impl Mips {
     pub(super) fn new(texture: &Texture, content: Content, dropped: u32) -> Self {
         let sizes: Vec<UVec2> = level_sizes(texture).collect();
         let full: &[Texel] = texture.pixels.as_chunks().0;
-        let mut coarser: Vec<Vec<Texel>> = Vec::new();
-        for pair in sizes.windows(2) {
-            coarser.push(shrink(coarser.last().map_or(full, Vec::as_slice), pair[0], pair[1], content));
-        }
-
-        let mut last_faithful = coarser.len() as u32;
-        if let Content::Masked(cutoff) = content {
-            let wanted = Probes::new(full, sizes[0]).coverage(1.0, cutoff);
-            let levels = coarser.par_iter_mut().zip(&sizes[1..]);
-            let kept: Vec<bool> = levels.map(|(texels, &size)| keep_coverage(texels, size, cutoff, wanted)).collect();
-            last_faithful = kept.iter().take_while(|&&kept| kept).count() as u32;
-        }
+        let (coarser, last_faithful) = match content {
+            Content::Masked(cutoff) => masked_levels(full, &sizes, cutoff),
+            _ => (coarser_levels(full, &sizes, content), sizes.len() as u32 - 1),
+        };
         let levels: Vec<&[Texel]> = std::iter::once(full).chain(coarser.iter().map(Vec::as_slice)).collect();
         Self {
             size: sizes[dropped as usize],
@@ -78,6 +70,27 @@ impl Mips {
             last_faithful: last_faithful.saturating_sub(dropped),
         }
     }
+}
+
+fn coarser_levels(full: &[Texel], sizes: &[UVec2], content: Content) -> Vec<Vec<Texel>> {
+    let mut levels: Vec<Vec<Texel>> = Vec::new();
+    for pair in sizes.windows(2) {
+        levels.push(shrink(levels.last().map_or(full, Vec::as_slice), pair[0], pair[1], content));
+    }
+    levels
+}
+
+/// The coarser levels of a mask, and the last faithful one. Their alpha starts as the share of texels that show, so no
+/// scale can reveal a region that is just under the cutoff.
+fn masked_levels(full: &[Texel], sizes: &[UVec2], cutoff: u8) -> (Vec<Vec<Texel>>, u32) {
+    let shown: Vec<Texel> = full.iter().map(|&[r, g, b, a]| [r, g, b, if a >= cutoff { 255 } else { 0 }]).collect();
+    let (mut levels, means) =
+        rayon::join(|| coarser_levels(&shown, sizes, Content::Blended), || coarser_levels(full, sizes, Content::Data));
+    let wanted = Probes::new(full, full, sizes[0]).coverage(1.0, cutoff);
+    let each = levels.par_iter_mut().zip(means).zip(&sizes[1..]);
+    let kept: Vec<bool> =
+        each.map(|((texels, means), &size)| keep_coverage(texels, &means, size, cutoff, wanted)).collect();
+    (levels, kept.iter().take_while(|&&kept| kept).count() as u32)
 }
 
 /// The texels along one axis that a texel of the next level covers, and the share of each. An odd size takes three.
@@ -122,9 +135,14 @@ fn shrink(texels: &[Texel], from: UVec2, to: UVec2, content: Content) -> Vec<Tex
     shrunk
 }
 
+/// The most alpha that scaling may give a texel. One that shows all over keeps its mean, which vertex alpha may fade.
+fn ceiling(share: Texel, mean: Texel) -> f32 {
+    f32::from(if share[3] == 255 { mean[3] } else { 255 })
+}
+
 /// Scales a level's alpha so that about `wanted` of it passes `cutoff`, and says whether that could be done.
-fn keep_coverage(texels: &mut [Texel], size: UVec2, cutoff: u8, wanted: f32) -> bool {
-    let probes = Probes::new(texels, size);
+fn keep_coverage(texels: &mut [Texel], means: &[Texel], size: UVec2, cutoff: u8, wanted: f32) -> bool {
+    let probes = Probes::new(texels, means, size);
     // A bisection of the scale's logarithm, which remembers the best that it met.
     let (mut exponent, mut step) = (0.0f32, 3.0);
     let (mut best, mut least_error) = (1.0, f32::INFINITY);
@@ -136,33 +154,40 @@ fn keep_coverage(texels: &mut [Texel], size: UVec2, cutoff: u8, wanted: f32) -> 
         exponent -= step * excess.signum();
         step /= 2.0;
     }
-    texels.iter_mut().for_each(|texel| texel[3] = (f32::from(texel[3]) * best + 0.5) as u8);
+    for (texel, &mean) in texels.iter_mut().zip(means) {
+        texel[3] = (f32::from(texel[3]) * best + 0.5).min(ceiling(*texel, mean)) as u8;
+    }
     least_error <= COVERAGE_TOLERANCE * wanted.min(1.0 - wanted)
 }
 
-/// Evenly spread points of a level: the four alphas around each, and their bilinear weights.
-struct Probes(Vec<(Vec4, Vec4)>);
+/// Evenly spread points of a level: the four alphas around each, their ceilings, and their bilinear weights.
+struct Probes(Vec<[Vec4; 3]>);
 
 impl Probes {
-    fn new(texels: &[Texel], size: UVec2) -> Self {
+    fn new(texels: &[Texel], means: &[Texel], size: UVec2) -> Self {
         let probe = |index: u32| {
             // Multiples of the plastic number's reciprocal and its square fall in step with no pattern.
             let spot = UVec2::new(0xc13f_a9a9, 0x91e1_0da5).wrapping_mul(UVec2::splat(index));
             let point = (spot >> 8u32).as_vec2() / (1 << 24) as f32 * size.as_vec2();
             let (Vec2 { x, y }, first) = (point.fract(), point.as_uvec2());
-            let alphas = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|corner| {
+            let around = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|corner| {
                 let texel = (first + corner) % size;
-                f32::from(texels[texel.y as usize * size.x as usize + texel.x as usize][3])
+                texel.y as usize * size.x as usize + texel.x as usize
             });
-            (alphas.into(), Vec4::new(1.0 - x, x, 1.0 - x, x) * Vec4::new(1.0 - y, 1.0 - y, y, y))
+            [
+                around.map(|at| f32::from(texels[at][3])).into(),
+                around.map(|at| ceiling(texels[at], means[at])).into(),
+                Vec4::new(1.0 - x, x, 1.0 - x, x) * Vec4::new(1.0 - y, 1.0 - y, y, y),
+            ]
         };
         Self((0..(4 * texels.len()).clamp(1 << 10, 1 << 15) as u32).map(probe).collect())
     }
 
     /// The share that passes `cutoff` once the alphas are scaled and stored as bytes.
     fn coverage(&self, scale: f32, cutoff: u8) -> f32 {
-        let stored = |alphas: Vec4| (alphas * scale).round().min(Vec4::splat(255.0));
-        let passes = |&&(alphas, weights): &&(Vec4, Vec4)| stored(alphas).dot(weights) >= f32::from(cutoff) - 0.5;
+        let passes = |&&[alphas, ceilings, weights]: &&[Vec4; 3]| {
+            (alphas * scale).round().min(ceilings).dot(weights) >= f32::from(cutoff) - 0.01
+        };
         self.0.iter().filter(passes).count() as f32 / self.0.len() as f32
     }
 }
@@ -206,6 +231,17 @@ mod tests {
         let half_hidden = painted(2, 1, |x, _| [[255, 0, 0, 255], [0, 255, 0, 0]][x as usize]);
         assert_eq!(last_texel(&half_hidden, Content::Blended), [255, 0, 0, 128]);
         assert_eq!(last_texel(&half_hidden, Content::Color), [188, 188, 0, 128]);
+    }
+
+    #[test]
+    fn regions_just_over_and_under_the_cutoff_stay_on_their_sides() {
+        // Beside them are thin lines, whose coverage needs the alpha scaled up.
+        let alpha = |x: u32| {
+            [127, 129, 0, 0].map(|flat| if x >= 32 && x.is_multiple_of(8) { 255 } else { flat })[x as usize / 16]
+        };
+        let level = Mips::new(&painted(64, 64, |x, _| [255, 255, 255, alpha(x)]), Content::Masked(128), 2);
+        assert_eq!([1, 5].map(|x| level.texels[x][3]), [0, 129]);
+        assert!(level.texels[10][3] >= 128);
     }
 
     #[test]
