@@ -28,11 +28,11 @@ impl Gardens {
         let ids = |indices: &[u32]| indices.iter().map(|&index| model.instances[index as usize]).collect::<Vec<_>>();
 
         let (root_color, tip_color) = (Vec3::splat(0.7), Vec3::new(1.5, 1.4, 1.1));
-        let grass = Grass { density: 400.0 * share, width: 0.008 * width, root_color, tip_color, ..Grass::default() };
+        let grass = Grass { density: 300.0 * share, width: 0.009 * width, root_color, tip_color, ..Grass::default() };
         scene.add_grass(&grass, &ids(&self.lawns))?;
 
-        let (density, tip_color) = (16_000.0 * share, Vec3::new(1.25, 1.45, 1.9));
-        let fur = Hair { density, length: 0.19, width: 0.003 * width, tip_color, ..Hair::default() };
+        let (density, tip_color) = (11_000.0 * share, Vec3::new(1.25, 1.45, 1.9));
+        let fur = Hair { density, length: 0.19, width: 0.0035 * width, tip_color, ..Hair::default() };
         scene.add_hair(&Hair { droop: Vec3::NEG_Y * 2.2, ..fur }, &ids(&self.cattle))?;
 
         let count = |count: f32| (count * share) as u32;

@@ -10,16 +10,13 @@ mod dice;
 mod gardens;
 mod grid;
 mod layout;
+mod lights;
 mod palette;
 mod pieces;
 mod shape;
 mod traffic;
 
-use cairn_meshlet::{
-    Triangles,
-    model::{Instance, Light, Model},
-};
-use glam::{DVec3, vec3};
+use cairn_meshlet::{Triangles, model::Model};
 
 pub use cameras::tour;
 pub use gardens::Gardens;
@@ -74,8 +71,11 @@ pub fn generate(plan: &Plan) -> City {
 
     let mut gardens = Gardens::default();
     for (index, instance) in (0..).zip(&model.instances).filter(|(_, it)| it.transform.translation.length() < TENDED) {
-        match catalogue.kind(instance) {
-            Kind::Lamp if plan.darkness > 0.0 => model.lights.push(lamplight(instance, plan.darkness)),
+        let kind = catalogue.kind(instance);
+        if plan.darkness > 0.0 {
+            model.lights.extend(lights::on(kind, instance, plan.darkness));
+        }
+        match kind {
             Kind::Lawns => gardens.lawns.push(index),
             Kind::Cow => gardens.cattle.push(index),
             Kind::Fountain => gardens.fountains.push(instance.transform),
@@ -84,9 +84,4 @@ pub fn generate(plan: &Plan) -> City {
     }
     model.meshes = catalogue.model(dice.branch(2), &mut model.instances);
     City { model, gardens }
-}
-
-fn lamplight(lamp: &Instance, darkness: f32) -> Light {
-    let position = lamp.transform.transform_point3(DVec3::Y * 4.6);
-    Light { position, color: vec3(1.0, 0.68, 0.36), intensity: 25.0 * darkness, range: Some(18.0), ..Light::default() }
 }

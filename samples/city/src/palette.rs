@@ -15,6 +15,7 @@ pub(crate) enum Surface {
     /// Glass with a light behind it after dark.
     WarmWindow,
     CoolWindow,
+    CurtainedWindow,
     /// Tinted curtain-wall glass.
     Mirror,
     LitMirror,
@@ -45,10 +46,11 @@ pub(crate) fn materials(darkness: f32) -> Vec<Material> {
         tinted(plain("wall", Vec3::ONE, 0.0, 0.9)),
         plain("matte", Vec3::ONE, 0.0, 0.8),
         glass("glass"),
-        lit(glass("warm window"), vec3(1.0, 0.58, 0.24)),
-        lit(glass("cool window"), vec3(0.8, 0.78, 0.66)),
+        lit(glass("warm window"), vec3(0.8, 0.44, 0.16)),
+        lit(glass("cool window"), vec3(0.5, 0.5, 0.44)),
+        lit(glass("curtained window"), vec3(0.3, 0.13, 0.04)),
         mirror("mirror"),
-        lit(mirror("lit mirror"), vec3(0.85, 0.72, 0.5)),
+        lit(mirror("lit mirror"), vec3(0.5, 0.38, 0.22)),
         plain("metal", Vec3::ONE, 0.85, 0.42),
         tinted(plain("lacquer", Vec3::ONE, 0.2, 0.25)),
         Material { double_sided: true, ..tinted(plain("foliage", Vec3::ONE, 0.0, 0.75)) },
@@ -87,7 +89,7 @@ pub(crate) const WATER: Paint = Paint::new(Surface::Water, 0x27484a);
 pub(crate) const GOLD: Paint = Paint::new(Surface::Metal, 0xe8bc5c);
 pub(crate) const IRON: Paint = matte(0x26292b);
 pub(crate) const ZINC: Paint = matte(0x858c92);
-pub(crate) const COPPER: Paint = matte(0x5f9482);
+pub(crate) const COPPER: Paint = matte(0x5c8878);
 
 pub(crate) const fn matte(hex: u32) -> Paint {
     Paint::new(Surface::Matte, hex)
@@ -95,7 +97,11 @@ pub(crate) const fn matte(hex: u32) -> Paint {
 
 /// A pane of a home, which may be lit after dark.
 pub(crate) fn window(dice: &mut Dice) -> Paint {
-    let surface = if dice.chance(0.38) { Surface::WarmWindow } else { Surface::Glass };
+    let surface = match dice.unit() {
+        ..0.26 => Surface::WarmWindow,
+        ..0.46 => Surface::CurtainedWindow,
+        _ => Surface::Glass,
+    };
     Paint::new(surface, 0xffffff).shaded(dice.within(0.45..1.0))
 }
 

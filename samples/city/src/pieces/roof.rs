@@ -52,7 +52,7 @@ pub(super) fn mansard(shape: &mut Shape, dice: &mut Dice, size: Vec2, corner: bo
     let slate = matte(dice.pick(&[0x474d58, 0x3c4048, 0x535a62]));
     slopes(shape, slate, size, corner, &[[0.15, 0.0], [0.7, 2.2], [1.4, 3.4]], 0.8);
     let top = size - vec2(if corner { 2.7 } else { 0.04 }, 2.7);
-    let lead = dice.pick(&[ZINC, ZINC, matte(0x6e7780), COPPER]);
+    let lead = dice.pick(&[ZINC, matte(0x6e7780), matte(0x5c636b)]);
     shape.at([0.0, 3.38, 0.0], 0.0, |shape| {
         slopes(shape, lead, top, corner, &[[0.0, 0.0], [top.y / 2.0 - 0.1, 1.3]], 0.7)
     });
@@ -70,7 +70,7 @@ pub(super) fn mansard(shape: &mut Shape, dice: &mut Dice, size: Vec2, corner: bo
 }
 
 fn tiles(dice: &mut Dice) -> Paint {
-    matte(dice.pick(&[0xa85a3a, 0x9a4e36, 0xb46e48, 0x8a4a38, 0xa2644a, 0x55504e]))
+    matte(dice.pick(&[0x9c583c, 0x8c4e3a, 0xa46c4c, 0x7a4838, 0x92634c, 0x55504e]))
 }
 
 pub(super) fn tiled(shape: &mut Shape, dice: &mut Dice, size: Vec2, corner: bool) {
