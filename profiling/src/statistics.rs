@@ -67,13 +67,12 @@ impl Statistics {
 pub(crate) enum Work {
     Compute,
     VertexDraws,
-    MeshDraws,
-    /// The declarations name both kinds of draw, or neither.
+    /// Its declarations do not rule mesh draws out.
     AnyDraws,
 }
 
 impl Work {
-    pub(crate) const ALL: [Self; 4] = [Self::Compute, Self::VertexDraws, Self::MeshDraws, Self::AnyDraws];
+    pub(crate) const ALL: [Self; 3] = [Self::Compute, Self::VertexDraws, Self::AnyDraws];
 
     pub(crate) fn of(pass: &PassInfo<'_>, has_mesh_shaders: bool) -> Self {
         if !pass.is_raster() {
@@ -82,11 +81,7 @@ impl Work {
         let stages = pass.accesses().fold(Stages::NONE, |stages, access| stages | access.stages);
         let vertex = stages.intersects(Stages::VERTEX_INPUT | Stages::VERTEX_SHADER);
         let mesh = stages.intersects(Stages::TASK_SHADER_EXT | Stages::MESH_SHADER_EXT);
-        match (vertex || !has_mesh_shaders, mesh) {
-            (true, false) => Self::VertexDraws,
-            (false, true) => Self::MeshDraws,
-            _ => Self::AnyDraws,
-        }
+        if !has_mesh_shaders || (vertex && !mesh) { Self::VertexDraws } else { Self::AnyDraws }
     }
 
     pub(crate) fn counted(self, capabilities: Capabilities) -> Counted {
@@ -94,10 +89,10 @@ impl Work {
         match self {
             Self::Compute => Counted::COMPUTE_SHADER_INVOCATIONS,
             Self::VertexDraws => Counted::INPUT_ASSEMBLY_PRIMITIVES | Counted::VERTEX_SHADER_INVOCATIONS | fragments,
-            Self::MeshDraws if capabilities.mesh_shader_queries => {
+            Self::AnyDraws if capabilities.mesh_shader_queries => {
                 Counted::TASK_SHADER_INVOCATIONS_EXT | Counted::MESH_SHADER_INVOCATIONS_EXT | fragments
             }
-            Self::MeshDraws | Self::AnyDraws => fragments,
+            Self::AnyDraws => fragments,
         }
     }
 }

@@ -30,10 +30,14 @@ pub struct Drawn {
 impl Rig {
     /// A device of its own, with no optional features but these. Pipelines compile slowly, so prefer [`rig`].
     pub fn new(features: Features, extra_queues: bool) -> Self {
-        let validate = std::env::var_os(WAIVER).is_none_or(|value| value != "1");
-        let gpu = Gpu::new(&GpuDesc { validate, features, extra_queues, ..GpuDesc::default() });
+        let gpu = Gpu::new(&GpuDesc { validate: Self::validates(), features, extra_queues, ..GpuDesc::default() });
         let gpu = gpu.unwrap_or_else(|error| panic!("{error}; `./dev test` sets up what the tests need"));
         Self { renderer: Renderer::new(gpu.graph.device(), gpu.features()).unwrap(), gpu }
+    }
+
+    /// Whether devices are opened under the validation layer.
+    pub fn validates() -> bool {
+        std::env::var_os(WAIVER).is_none_or(|value| value != "1")
     }
 
     /// Draws all the views in one frame, and waits for their depths.

@@ -2,6 +2,7 @@
 //! draws under the validation layer.
 
 pub mod depth;
+pub mod endurance;
 pub mod reference;
 pub mod scenes;
 pub mod shapes;
@@ -9,8 +10,10 @@ pub mod swatch;
 
 mod harness;
 mod photo;
+mod saboteur;
 mod stage;
 
 pub use harness::{Drawn, Mode, Rig, rig, view};
 pub use photo::{Photo, Pixel};
+pub use saboteur::Saboteur;
 pub use stage::{Jury, Stage};

@@ -76,7 +76,17 @@ impl Drop for Owner {
 impl Gpu {
     /// Opens a device.
     pub fn new(desc: &GpuDesc<'_>) -> Result<Self> {
-        let mut owner = create_instance(desc)?;
+        // SAFETY: the system's Vulkan loader is trusted.
+        unsafe { Self::with_entry(ash::Entry::load().map_err(|error| Error::NoDriver(error.to_string()))?, desc) }
+    }
+
+    /// Opens a device through a loader of your own, such as a linked MoltenVK. The loader is never unloaded.
+    ///
+    /// # Safety
+    ///
+    /// `entry` behaves as Vulkan's specification says.
+    pub unsafe fn with_entry(entry: ash::Entry, desc: &GpuDesc<'_>) -> Result<Self> {
+        let mut owner = create_instance(ManuallyDrop::new(entry), desc)?;
         let instance = owner.instance.clone();
         let (physical, properties, supported) = choose_device(&instance, desc.device)?;
         let features = supported.intersection(desc.features);
@@ -146,9 +156,7 @@ pub(crate) fn device_name(properties: &vk::PhysicalDeviceProperties) -> String {
     properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-fn create_instance(desc: &GpuDesc<'_>) -> Result<Owner> {
-    // SAFETY: the system's Vulkan loader is trusted, and is never unloaded.
-    let entry = ManuallyDrop::new(unsafe { ash::Entry::load() }.map_err(|error| Error::NoDriver(error.to_string()))?);
+fn create_instance(entry: ManuallyDrop<ash::Entry>, desc: &GpuDesc<'_>) -> Result<Owner> {
     // SAFETY: no layer is named.
     let offered = unsafe { entry.enumerate_instance_extension_properties(None) }?;
     let has = |name| offered.iter().any(|found| found.extension_name_as_c_str() == Ok(name));

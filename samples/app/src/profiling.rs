@@ -64,22 +64,15 @@ fn tracy_version() -> &'static str {
 
 #[cfg(test)]
 mod tests {
-    use std::{fs, path::Path, process::Command};
-
     use super::*;
 
     #[test]
-    fn the_version_printed_is_that_of_the_one_client_compiled_in() {
-        let arguments = ["metadata", "--format-version=1", "--frozen", "--filter-platform=host-tuple"];
-        let output = Command::new(env!("CARGO")).args(arguments).output().unwrap();
-        let metadata: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-        let packages = metadata["packages"].as_array().unwrap();
-        let clients: Vec<_> = packages.iter().filter(|package| package["name"] == "tracy-client-sys").collect();
-        assert_eq!(clients.len(), 1);
-
-        let manifest = Path::new(clients[0]["manifest_path"].as_str().unwrap());
-        let header = fs::read_to_string(manifest.with_file_name("tracy/common/TracyVersion.hpp")).unwrap();
-        let numbers: Vec<_> = header.split(" = ").skip(1).filter_map(|rest| rest.split(';').next()).collect();
-        assert_eq!(tracy_version(), numbers.join("."));
+    fn the_lock_file_has_one_client_and_it_is_the_one_printed() {
+        let lock = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../Cargo.lock")).unwrap();
+        let entries = lock.split("name = \"tracy-client-sys\"").skip(1);
+        let locked: Vec<_> = entries.filter_map(|entry| Some(entry.split('"').nth(1)?.rsplit_once('.')?.0)).collect();
+        // From the table in that crate's README.
+        let known = [("0.30", "0.14.1"), ("0.31", "0.15.0")];
+        assert!(locked.len() == 1 && known.contains(&(locked[0], tracy_version())), "{locked:?}");
     }
 }

@@ -35,7 +35,8 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<
 
     let commands = tasks.iter().count() + bins.iter().flatten().count();
     let uses = [Use::Lists, Use::Occluders, Use::Visible];
-    let (mut pass, declared) = work.pass(frame, "raster", TASK | MESH | VERTEX, &uses, commands as u32);
+    let stages = if tasks.is_some() { TASK | MESH | VERTEX } else { VERTEX };
+    let (mut pass, declared) = work.pass(frame, "raster", stages, &uses, commands as u32);
     let is_early = work.phase == Phase::Early;
     if let Some(ids) = &mut work.out.ids {
         pass.color(ids, if is_early { Load::Discard } else { Load::Keep });

@@ -1,6 +1,7 @@
 //! Tests of the generator, and of the `city` program as people run it.
 
 mod generator;
+mod profiling;
 mod program;
 mod surfaces;
 #[cfg(target_os = "linux")]

@@ -186,3 +186,28 @@ fn it_stops_after_the_frames_asked_for() {
     desktop.expect_success();
     assert_eq!(read_json(&desktop.file("stats.json"))["frame"], 3);
 }
+
+#[test]
+fn the_overlay_comes_and_goes_and_its_buttons_work() {
+    /// The first pixel of a chosen button, which is that of the path `auto`.
+    fn chosen(desktop: &mut Desktop) -> Option<usize> {
+        let shown =
+            desktop.x11.get_image(ImageFormat::Z_PIXMAP, desktop.window, 0, 0, 320, 160, !0).ok()?.reply().ok()?;
+        shown
+            .data
+            .chunks(4)
+            .position(|bgr| bgr.iter().zip([128, 92, 0]).all(|(&found, blue)| found.abs_diff(blue) <= 4))
+    }
+    let mut desktop = Desktop::open("--no-taa --view normals --camera rooftop --step 0");
+    desktop.xdotool("windowsize --sync WINDOW 320 160");
+    desktop.press("F1", "overlay: on");
+    let auto = desktop.wait("the overlay", chosen);
+    desktop.xdotool(&format!("mousemove --window WINDOW {} {} click 1", auto % 320 + 100, auto / 320 + 7));
+    desktop.wait_for_title("indirect draws");
+
+    desktop.press("F1", "overlay: off");
+    desktop.wait("the overlay to go", |desktop| chosen(desktop).is_none().then_some(()));
+    // The click was the overlay's alone, or this would only release the mouse.
+    desktop.xdotool("key Escape");
+    desktop.expect_success();
+}
