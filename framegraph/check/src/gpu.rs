@@ -54,7 +54,7 @@ impl Gpu {
     }
 
     /// Opens the device.
-    pub fn open(validate: bool, presents: bool) -> Result<Self, Box<dyn std::error::Error>> {
+    pub fn open(validate: bool, presents: bool) -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
         // SAFETY: the system's loader is trusted, and each create-info points to locals that outlive its call.
         unsafe {
             let entry = ash::Entry::load()?;
