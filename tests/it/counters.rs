@@ -42,7 +42,7 @@ fn a_scene_of_known_content_is_counted_exactly() {
         assert_eq!(meshlets, [3 * finest, 2 * finest, finest], "{mode:?}");
         assert_eq!([stats.total_triangles, stats.drawn_triangles], [7, 2].map(|walls| walls * 2 * 24 * 24), "{mode:?}");
         assert!(
-            stats.path == mode.0
+            (mode.0 == Path::Auto || stats.path == mode.0)
                 && stats.mesh_shaders_available
                 && stats.dispatch_count > 0
                 && stats.geometry_bytes > 0

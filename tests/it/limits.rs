@@ -60,7 +60,7 @@ fn too_many_listed_triangles_change_nothing_but_a_counter() {
     let (mut rig, mut stage) = (rig(), Stage::new(scenes::clutter(1)));
     for mode in &Mode::ALL[1..] {
         let mut view = mode.view(&stage.camera, SIZE, 0.0);
-        view.settings.limits.triangles = 5;
+        view.settings.limits.triangles = 1;
         for _ in 0..2 {
             let drawn = rig.draw(&mut stage.scene, &mut view);
             stage.reference(SIZE).assert_matched_by(&drawn.depth, &format!("{mode:?}"));

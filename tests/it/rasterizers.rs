@@ -121,5 +121,20 @@ fn a_capture_holds_unjittered_distances() {
 fn a_triangle_that_reaches_the_horizon_keeps_its_plane_under_the_camera() {
     let model =
         scenes::model([shapes::floor(1)], [(0, placed(DVec3::ZERO, 300.0))], camera([0.0, 1.7, 0.0], [3.0, 0.5, -9.0]));
-    Jury::new(SIZE, 0.0).judge(&mut rig(), &mut Stage::new(model), "vast floor");
+    let mut stage = Stage::new(model);
+    let mut views = Mode::ALL.map(|mode| mode.view(&stage.camera, SIZE, 0.0));
+    for (drawn, mode) in rig().draw_all(&mut stage.scene, &mut views).iter().zip(Mode::ALL) {
+        stage.reference(SIZE).assert_matched_by(&drawn.depth, &format!("{mode:?}"));
+    }
+}
+
+#[test]
+fn a_vast_instance_has_no_holes_between_rasterizers() {
+    let (mut rig, mut stage) = (rig(), receding_floor());
+    stage.camera.projection = cairn_renderer::model::Projection::Perspective { fov_y: scenes::FOV, near: 1e-4 };
+    for step in 0..4 {
+        stage.camera.position.x = 0.013 * f64::from(step);
+        let mut views = Mode::ALL.map(|mode| mode.view(&stage.camera, SIZE, 0.0));
+        assert!(rig.draw_all(&mut stage.scene, &mut views).iter().all(|drawn| drawn.depth.coverage() == 1.0));
+    }
 }

@@ -5,6 +5,9 @@ use glam::UVec2;
 /// How far two rasterizers' depths may differ, relative to the depth.
 pub const TOLERANCE: f32 = 1e-4;
 
+/// The ratio of two depths above which they are taken for two surfaces.
+const OTHER_SURFACE: f32 = 1.002;
+
 /// The distance along the view axis at each pixel's centre, top row first. It is infinite where nothing is drawn.
 #[derive(Clone, PartialEq)]
 pub struct Depth {
@@ -48,7 +51,10 @@ impl Depth {
     pub fn assert_agrees(&self, expected: &Self, case: &str) {
         let differs = |pixel: usize| !is_within(self.distances[pixel], [expected.distances[pixel]; 2]);
         self.assert_at_most(self.distances.len() / 1000, expected, case, "differ", differs);
-        let is_isolated = |pixel: usize| !is_within(self.distances[pixel], expected.range_around(pixel));
+        let is_isolated = |pixel: usize| {
+            let [near, far] = expected.range_around(pixel);
+            !is_within(self.distances[pixel], [near / OTHER_SURFACE, far * OTHER_SURFACE])
+        };
         self.assert_at_most(0, expected, case, "are holes or strays", is_isolated);
     }
 

@@ -6,18 +6,19 @@ use cairn_meshlet::Triangles;
 use cairn_meshlet::model::{Camera, Model, Projection};
 use glam::{DVec2, DVec3, UVec2};
 
-use crate::depth::{Depth, is_within, range};
+use crate::depth::{Depth, TOLERANCE, is_within, range};
 
 /// A GPU may move a vertex by half a subpixel, and a mesh's grid moves it a little more. This is the most in pixels.
 const DOUBT: f64 = 1.0 / 128.0;
 
-/// The centre of a pixel, then the corners of the square in which a GPU may in effect have sampled it.
-const SAMPLES: [DVec2; 5] = [
-    DVec2::ZERO,
-    DVec2::new(-DOUBT, -DOUBT),
-    DVec2::new(DOUBT, -DOUBT),
-    DVec2::new(-DOUBT, DOUBT),
-    DVec2::new(DOUBT, DOUBT),
+/// The centre of a pixel, then the corners of the square in which a GPU may in effect have sampled it. The third number
+/// moves the near and far planes, in units of the tolerance on depth.
+const SAMPLES: [DVec3; 5] = [
+    DVec3::ZERO,
+    DVec3::new(-DOUBT, -DOUBT, -1.0),
+    DVec3::new(DOUBT, -DOUBT, 1.0),
+    DVec3::new(-DOUBT, DOUBT, 1.0),
+    DVec3::new(DOUBT, DOUBT, -1.0),
 ];
 
 /// What a camera sees of a model at full detail.
@@ -74,13 +75,15 @@ impl Reference {
         let end = ((high + 0.5 + DOUBT).floor().as_uvec2()).min(self.size);
         for (x, y) in (first.y..end.y).flat_map(|y| (first.x..end.x).map(move |x| (x, y))) {
             for (nearest, offset) in self.samples[(y * self.size.x + x) as usize].iter_mut().zip(SAMPLES) {
-                let (origin, direction) = self.lens.ray(UVec2::new(x, y).as_dvec2() + 0.5 + offset);
+                let (origin, direction) = self.lens.ray(UVec2::new(x, y).as_dvec2() + 0.5 + offset.truncate());
                 // Neighbours compute the same number for a shared edge, so no ray slips between them.
                 let edges =
                     [(a, b), (b, c), (c, a)].map(|(from, to)| (from - origin).cross(to - origin).dot(direction));
                 let is_inside = edges.iter().all(|&edge| edge >= 0.0) || edges.iter().all(|&edge| edge <= 0.0);
                 let distance = normal.dot(a - origin) / normal.dot(direction);
-                if is_inside && (self.lens.near..=self.lens.far).contains(&distance) {
+                if is_inside
+                    && (self.lens.near..=self.lens.far).contains(&(distance * (1.0 + offset.z * f64::from(TOLERANCE))))
+                {
                     *nearest = nearest.min(distance as f32);
                 }
             }

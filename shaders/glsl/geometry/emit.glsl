@@ -28,7 +28,7 @@ void main() {
         if (vertex < vertex_count(meshlet)) {
             vec4 clip = clip_position(placement, decode_position(meshlet, vertex)), corner = to_corner(clip);
             corners[vertex] = corner;
-            positions[round] = snapped_position(clip, corner, meshlet, placement);
+            positions[round] = snapped_position(clip, corner, placement);
         }
     }
     barrier();

@@ -41,7 +41,7 @@ void list_for_hardware(Placement placement, Meshlet meshlet, uvec3 indices, uint
         vec4 on_screen = corner(indices[index]);
         vec4 clip = on_screen;
         if (needs_clipping(on_screen)) clip = clip_position(placement, decode_position(meshlet, indices[index]));
-        push.triangles.at[3u * entry + index] = snapped_position(clip, on_screen, meshlet, placement);
+        push.triangles.at[3u * entry + index] = snapped_position(clip, on_screen, placement);
     }
 }
 

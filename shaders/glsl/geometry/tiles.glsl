@@ -116,6 +116,7 @@ void draw(uint id, uvec2 first_tile, uvec2 last_tile) {
     [[unroll]] for (uint index = 0u; index < 3u; index++) {
         clips[index] = clip_position(placement, decode_position(meshlet, indices[index]));
         corners[index] = to_corner(clips[index]);
+        if (!is_vast(placement)) clips[index] = snapped_position(clips[index], corners[index], placement);
     }
     Triangle triangle;
     if (is_small(corners[0], corners[1], corners[2]) || !may_show(corners[0], corners[1], corners[2], kept_side(visible))) return;

@@ -28,7 +28,7 @@ bool load_binned_vertex(Ptr_uint bins, uint bin, Ptr_Visible visible, out Binned
     [[unroll]] for (uint index = 0u; index < 3u; index++) {
         vec4 clip = clip_position(placement, decode_position(binned.meshlet, indices[index]));
         corners[index] = to_corner(clip);
-        if (index == which) position = snapped_position(clip, corners[index], binned.meshlet, placement);
+        if (index == which) position = snapped_position(clip, corners[index], placement);
     }
     if (!may_show(corners[0], corners[1], corners[2], kept_side(binned.visible))) return false;
     binned.vertex = indices[which];

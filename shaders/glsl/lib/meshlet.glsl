@@ -30,11 +30,10 @@ uint vertex_count(Meshlet m) { return (m.counts & 255u) + 1u; }
 uint triangle_count(Meshlet m) { return (m.counts >> 8 & 255u) + 1u; }
 uint material_slot(Meshlet m) { return m.counts >> 16; }
 uint finer_group(Meshlet m) { return m.finer; }
-float meshlet_radius(Meshlet m) { return uintBitsToFloat(m.size.y & 0xffff0000u); }
 
 void meshlet_bounds(Meshlet m, out vec3 center, out vec3 half_extent, out float radius) {
     half_extent = uintBitsToFloat(uvec3(m.size.x << 16, m.size.x & 0xffff0000u, m.size.y << 16));
-    radius = meshlet_radius(m);
+    radius = uintBitsToFloat(m.size.y & 0xffff0000u);
     center = vec3(m.corner) + half_extent;
 }
 

@@ -27,14 +27,16 @@ vec4 to_corner(vec4 clip) {
 
 bool needs_clipping(vec4 corner) { return corner.z < 0.0; }
 
-// What to give the hardware rasterizer.
-//
-// Moving a far vertex tilts its triangle, which shows if that also passes near the camera. So in a meshlet that large,
-// a vertex moves only as far as it takes for the hardware to round it to the same subpixel.
-vec4 snapped_position(vec4 clip, vec4 corner, Meshlet meshlet, Placement placement) {
+// Whether an instance is thousands of times as large as the distance of the near plane. Moving a far vertex tilts its
+// triangle, and in such an instance that can show by the camera. All its vertices are treated alike, so it stays closed.
+bool is_vast(Placement placement) { return 256.0 * placement.scale * VIEW.eye.w > VIEW.near; }
+
+// What to give the hardware rasterizer. A vertex of a vast instance moves only as far as it takes for the hardware to
+// round it to the same subpixel.
+vec4 snapped_position(vec4 clip, vec4 corner, Placement placement) {
     if (needs_clipping(corner)) return clip;
-    bool is_vast = (2.01 * meshlet_radius(meshlet) * placement.scale + VIEW.near) * VIEW.eye.w > clip.w;
-    vec2 nearest = roundEven(corner.xy), slack = float(is_vast) * max(0.48 - VIEW.subpixels_from_ndc * exp2(-21.0), 0.0);
+    vec2 nearest = roundEven(corner.xy);
+    vec2 slack = is_vast(placement) ? max(0.48 - VIEW.subpixels_from_ndc * exp2(-21.0), 0.0) : vec2(0.0);
     precise vec2 snapped = clamp(corner.xy, nearest - slack, nearest + slack) / VIEW.subpixels_from_ndc * clip.w;
     precise float z = corner.z * clip.w;
     return vec4(snapped, z, clip.w);
