@@ -3,14 +3,16 @@
 use std::error::Error;
 use std::f32::consts::{PI, TAU};
 use std::fs::File;
+use std::sync::Arc;
 
 use cairn_renderer::glam::{DAffine3, DVec3, UVec2, Vec3, Vec4, dvec3, vec3};
 use cairn_renderer::model::{Material, Projection};
+use cairn_renderer::profiling::FrameTimes;
 use cairn_renderer::*;
 
 const SIZE: UVec2 = UVec2::new(1920, 1080);
-/// An idle GPU takes about this many seconds to reach its working clock.
-const WARM_UP: f32 = 1.5;
+/// Seconds of frames that are not timed.
+const WARM_UP: f32 = 0.4;
 const FRAMES: usize = 61;
 
 /// A surface of `cells` by `cells` quads, over the unit square.
@@ -71,27 +73,28 @@ fn stage(name: &str) -> Result<(Scene, Camera)> {
     Ok((scene, Camera::looking_at(eye, target, Projection::default())))
 }
 
-/// The median milliseconds of all the passes of a generator, and the frame's transient bytes.
-fn time(gpu: &mut Gpu, renderer: &Renderer, scene: &mut Scene, view: &mut View) -> Result<(f64, u64)> {
-    let (start, mut times, mut bytes) = (std::time::Instant::now(), Vec::new(), 0);
-    while times.len() < FRAMES {
+/// The frame in which the generators' passes took their median time.
+fn median_frame(gpu: &mut Gpu, renderer: &Renderer, scene: &mut Scene, view: &mut View) -> Result<Arc<FrameTimes>> {
+    let (start, mut frames) = (std::time::Instant::now(), Vec::new());
+    while frames.len() < FRAMES {
         scene.set_time(start.elapsed().as_secs_f64());
         let mut frame = gpu.graph.begin_frame()?;
         renderer.draw(&mut frame, scene, view)?;
         frame.submit()?;
-        if let Some(frame) = renderer.profiler().latest().filter(|_| start.elapsed().as_secs_f32() > WARM_UP) {
-            let scopes = ["grass", "hair", "particles", "strip layer"].map(|name| frame.scope(name));
-            times.push(scopes.iter().flatten().map(|scope| scope.gpu_ms).sum());
-            bytes = frame.plan.unaliased_bytes;
-        }
+        frames.extend(renderer.profiler().latest().filter(|_| start.elapsed().as_secs_f32() > WARM_UP));
     }
-    times.sort_by(f64::total_cmp);
-    Ok((times[FRAMES / 2], bytes))
+    frames.sort_by(|a, b| milliseconds(a).total_cmp(&milliseconds(b)));
+    Ok(frames.swap_remove(FRAMES / 2))
+}
+
+fn milliseconds(frame: &FrameTimes) -> f64 {
+    ["opaque strips", "blended strips"].iter().filter_map(|name| frame.scope(name)).map(|scope| scope.gpu_ms).sum()
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut gpu = Gpu::new(&GpuDesc::default())?;
-    let renderer = Renderer::new(gpu.graph.device(), gpu.features())?;
+    let mut renderer = Renderer::new(gpu.graph.device(), gpu.features())?;
+    renderer.calibrate(&mut gpu.graph)?;
     println!("{}", gpu.name());
 
     for name in ["grass", "hair", "particles", "presets"] {
@@ -105,16 +108,22 @@ fn main() -> Result<(), Box<dyn Error>> {
             file.write_header()?.write_image_data(&renderer.capture(&mut gpu.graph, &mut scene, &mut view)?.pixels)?;
             continue;
         }
-        for path in [Path::Mesh, Path::Indirect] {
-            view.settings.path = path;
-            let (ms, transient) = time(&mut gpu, &renderer, &mut scene, &mut view)?;
+        for (path, compute_raster) in [ComputeRaster::Auto, ComputeRaster::Off]
+            .iter()
+            .flat_map(|&raster| [(Path::Mesh, raster), (Path::Indirect, raster)])
+        {
+            (view.settings.path, view.settings.compute_raster) = (path, compute_raster);
+            let frame = median_frame(&mut gpu, &renderer, &mut scene, &mut view)?;
             let stats = view.wait_for_stats()?;
             let (strips, triangles) =
                 (stats.grass_blades + stats.hair_strands + stats.particles, stats.strip_triangles);
-            let [tables, transient] = [stats.generator_bytes, transient].map(|bytes| bytes as f64 / 1048576.0);
+            let (ms, tables) = (milliseconds(&frame), stats.generator_bytes as f64 / 1048576.0);
             println!(
-                "{name}, {path:?}: {ms:.3} ms, {strips} strips, {triangles} triangles, {tables:.2} MiB of tables, {transient:.1} MiB in the frame"
+                "{name}, {path:?}, compute {compute_raster:?}: {ms:.2} ms, {strips} strips, {triangles} triangles, {tables:.2} MiB"
             );
+            let passes = frame.passes.iter().filter(|pass| pass.scope.contains(" strips"));
+            let passes: Vec<_> = passes.map(|pass| format!("{} {:.2}", pass.name, pass.gpu_ms)).collect();
+            println!("    {}", passes.join(", "));
         }
     }
     Ok(())

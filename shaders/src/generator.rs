@@ -9,8 +9,10 @@ pub struct Generator {
     pub task: &'static Shader,
     /// Builds strips on the mesh path.
     pub mesh: &'static Shader,
-    /// Culls and plans tiles on the fallback.
+    /// Culls and plans tiles for the fallback and the compute rasterizer.
     pub comp: &'static Shader,
+    /// Builds strips and rasterizes them in compute. It is a compute shader.
+    pub scan: &'static Shader,
     /// Builds strips on the fallback.
     pub vert: &'static Shader,
     /// Whether `BLENDED` was defined.
@@ -31,10 +33,17 @@ impl Generator {
         let stage = |stage: &str| -> Result<&'static Shader, crate::compiler::CompileError> {
             let define = if blended { "#define BLENDED\n" } else { "" };
             let text = format!("{define}#include \"{name}\"\n#include \"procedural/stage_{stage}.glsl\"\n");
-            let name = format!("{name}.{stage}");
+            let name = format!("{name}.{}", stage.replace("scan", "scan.comp"));
             let words = compiler.compile(&name, &text, include)?;
             Ok(Box::leak(Box::new(Shader::new(name.leak(), words.leak()))))
         };
-        Ok(Self { task: stage("task")?, mesh: stage("mesh")?, comp: stage("comp")?, vert: stage("vert")?, blended })
+        Ok(Self {
+            task: stage("task")?,
+            mesh: stage("mesh")?,
+            comp: stage("comp")?,
+            scan: stage("scan")?,
+            vert: stage("vert")?,
+            blended,
+        })
     }
 }

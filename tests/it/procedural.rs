@@ -1,10 +1,12 @@
 //! Grass, hair and particles.
 
 use cairn_renderer::model::Projection;
-use cairn_renderer::{Capture, Culling, Emitter, Error, Grass, Hair, ParticleShape, Path, Shadows, Stats, View};
+use cairn_renderer::{
+    Capture, ComputeRaster, Culling, Emitter, Environment, Error, Grass, Hair, ParticleShape, Shadows, Stats, View,
+};
 use cairn_tests::depth::Depth;
 use cairn_tests::scenes::{self, camera, placed};
-use cairn_tests::{Rig, Stage, rig, shapes, view};
+use cairn_tests::{Mode, Rig, Stage, rig, shapes, view};
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 
 const SIZE: [u32; 2] = [96, 72];
@@ -73,20 +75,41 @@ fn depth(capture: &Capture) -> Depth {
 }
 
 #[test]
-fn both_paths_give_the_same_picture_and_counts() {
+fn every_mode_gives_the_same_picture_and_counts() {
     let mut rig = rig();
-    let bare = capture(&mut rig, &mut garden(), |_| ());
+    let bare = capture(&mut rig, &mut garden(), |view| view.settings.lod_error = 0.0);
     for (index, (name, plant)) in GENERATORS.into_iter().enumerate() {
         let mut stage = planted(plant);
         stage.scene.set_time(3.3);
-        let [mesh, indirect] =
-            [Path::Mesh, Path::Indirect].map(|path| capture(&mut rig, &mut stage, |view| view.settings.path = path));
+        let [mesh, others @ ..] = Mode::ALL.map(|Mode(path, compute_raster)| {
+            capture(&mut rig, &mut stage, |view| {
+                (view.settings.path, view.settings.compute_raster, view.settings.lod_error) =
+                    (path, compute_raster, 0.0)
+            })
+        });
         assert!(differing(&mesh, &bare) > 200, "{name} hardly show");
-        assert!(differing(&mesh, &indirect) <= 6, "{name}: {} pixels differ", differing(&mesh, &indirect));
-        depth(&mesh).assert_agrees(&depth(&indirect), name);
-        assert_eq!(strips(&mesh.stats), strips(&indirect.stats), "{name}");
         assert_eq!(strips(&mesh.stats).map(|count| count > 0), [0, 1, 2].map(|kind| kind == index.min(2)), "{name}");
+        for (other, mode) in others.iter().zip(&Mode::ALL[1..]) {
+            assert!(differing(&mesh, other) <= 6, "{name}, {mode:?}: {} pixels differ", differing(&mesh, other));
+            assert_eq!(strips(&mesh.stats), strips(&other.stats), "{name}, {mode:?}");
+            // A blade that is seen edge on is so steep that a subpixel changes its depth.
+            let apart = mesh.distances.iter().zip(&other.distances).filter(|&(a, b)| (a - b).abs() > 2e-3 * a).count();
+            assert!(apart <= 6, "{name}, {mode:?}: {apart} depths differ");
+        }
+        depth(&others[0]).assert_agrees(&depth(&mesh), name);
     }
+}
+
+#[test]
+fn generators_that_share_the_compute_rasterizer_keep_their_own_pixels() {
+    let (mut rig, mut stage) = (rig(), garden());
+    GENERATORS.iter().for_each(|(_, plant)| plant(&mut stage));
+    stage.camera = camera([0.0, 3.0, 7.0], DVec3::Y);
+    let [hardware, compute] = [ComputeRaster::Off, ComputeRaster::UpTo(64)]
+        .map(|raster| capture(&mut rig, &mut stage, |view| view.settings.compute_raster = raster));
+    assert!(differing(&hardware, &compute) <= 6, "{} pixels differ", differing(&hardware, &compute));
+    // Only two different rasterizers round differently.
+    assert!(hardware.distances != compute.distances && strips(&compute.stats).iter().all(|&count| count > 0));
 }
 
 #[test]
@@ -262,6 +285,8 @@ fn shadows_fall_on_every_generator() {
     let mut rig = rig();
     for (name, plant) in [GENERATORS[0], GENERATORS[1], ("particles", spray)] {
         let mut stage = planted(plant);
+        let environment = Environment { background: Some(Vec3::ZERO), ..stage.scene.environment().clone() };
+        stage.scene.set_environment(environment).unwrap();
         // A roof, out of sight, between all of it and the sun.
         let to_sun = stage.scene.environment().to_sun.as_dvec3().normalize();
         stage.add(
@@ -278,7 +303,7 @@ fn shadows_fall_on_every_generator() {
             .map(|shadows| capture(&mut rig, &mut stage, |view| view.settings.picture.shadows = shadows));
         // Where the strips alone are seen: nearer than all else, or against the sky.
         let is_strip = |&pixel: &usize| match name {
-            "particles" => bare.distances[pixel] == 0.0 && sunny.pixels[4 * pixel + 2] < bare.pixels[4 * pixel + 2] / 2,
+            "particles" => bare.distances[pixel] == 0.0 && sunny.pixels[4 * pixel] > 0,
             _ => sunny.distances[pixel] != bare.distances[pixel],
         };
         let light = |capture: &Capture| {

@@ -27,7 +27,6 @@ pub use picture::{Exposure, Picture, Shadows, ToneCurve};
 pub(crate) use sampling::Sampling;
 pub use settings::{ComputeRaster, Culling, ListLimits, Path, Settings};
 pub use stats::{MeshletCounts, Stats};
-pub(crate) use strips::BUNDLE_LIMIT;
 pub(crate) use timer::Timer;
 
 use crate::passes::{antialias, shadows};

@@ -3,13 +3,10 @@
 use std::collections::VecDeque;
 
 use cairn_framegraph::Readback;
-use cairn_shaders::layout::procedural::{BUNDLE_TRIANGLES, GeneratorCounters};
+use cairn_shaders::layout::procedural::{BUNDLE_LIMIT, BUNDLE_TRIANGLES, GeneratorCounters};
 
 use super::Stats;
 use crate::scene::procedural::{GRASS, HAIR, PARTICLES};
-
-/// The bundles of one generator that the fallback has room for: 33 million triangles.
-pub(crate) const BUNDLE_LIMIT: u32 = 1 << 20;
 
 /// The counters of each generator in each unfinished frame.
 #[derive(Default)]

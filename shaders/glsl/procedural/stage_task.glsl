@@ -10,7 +10,9 @@ shared uint workgroups[SPAN_TILES];
 void main() {
     uint lane = gl_LocalInvocationIndex;
     Plan plan;
-    uvec2 tile = select_tile(plan);
+    float strip_pixels;
+    uvec2 tile = select_tile(plan, strip_pixels);
+    count_as_drawn(plan);
     workgroups[lane] = (plan.strips + strips_per_workgroup(plan) - 1u) / strips_per_workgroup(plan);
     barrier();
 

@@ -8,7 +8,7 @@ layout(location = 3) flat out uvec2 finish;
 #endif
 
 void main() {
-    uvec4 bundle = Ptr_uvec4(push.bundles).at[gl_InstanceIndex];
+    uvec4 bundle = Ptr_uvec4(push.pieces).at[SHEAF_LIMIT + gl_InstanceIndex];
     Plan plan = unpack_plan(bundle.w);
     uint triangle = bundle.z + uint(gl_VertexIndex) / 3u, strip = triangle / (plan.vertices - 2u);
     gl_Position = vec4(0.0, 0.0, -1.0, 1.0);

@@ -16,7 +16,7 @@ Plan unpack_plan(uint bits) { return Plan(bits >> 8, bits & 255u); }
 
 Moment moment_before(Tile tile) {
     uint slot = SOURCE(tile.source).pose.slot;
-    return Moment(push.previous_time, slot == NONE ? tile.now.placement : previous_placement(slot, tile.now.placement));
+    return Moment(vec2(push.time.x, push.previous_time), slot == NONE ? tile.now.placement : previous_placement(slot, tile.now.placement));
 }
 
 struct Output {

@@ -7,7 +7,6 @@ layout(push_constant, scalar) uniform Push { ResolvePush push; };
 #include "shading/inspect.glsl"
 
 layout(local_size_x = RESOLVE_TILE, local_size_y = RESOLVE_TILE) in;
-layout(set = 0, binding = 1, rgba32ui) uniform writeonly uimage2D gbuffers[];
 
 void main() {
     uvec2 pixel = gl_GlobalInvocationID.xy;

@@ -2,7 +2,7 @@
 //! *tiles* are what is culled and given a level of detail.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, UVec4, Vec2, Vec3, Vec4};
+use glam::{UVec2, UVec3, UVec4, Vec2, Vec3, Vec4};
 
 use super::forward::Layers;
 use super::geometry::{Draw, List};
@@ -19,8 +19,22 @@ pub const TILE_STRIPS: u32 = 8192;
 pub const STRIP_VERTICES: u32 = 16;
 /// Triangles in a bundle, which is one instance of the fallback's draw.
 pub const BUNDLE_TRIANGLES: u32 = 32;
-/// The side in pixels of a workgroup of the pass that makes a layer of blended strips.
-pub const STRIP_LAYER_TILE: u32 = 8;
+/// The bundles that the fallback has room for: 33 million triangles of one generator.
+pub const BUNDLE_LIMIT: u32 = 1_048_576;
+/// Strips in a sheaf, which one workgroup of the compute rasterizer draws.
+pub const SHEAF_STRIPS: u32 = 32;
+/// The sheaves of one generator that there is room for. The hardware draws the rest.
+pub const SHEAF_LIMIT: u32 = 262_144;
+/// The opaque generators that the IDs of the compute rasterizer tell apart. The hardware draws the rest.
+pub const TAG_LIMIT: u32 = 32;
+/// The sums that blended strips add to at each pixel: those of `blend` in `procedural/varyings.glsl`.
+pub const SUM_COUNT: u32 = 6;
+/// The compute rasterizer keeps those as integers, in which this is 1.
+pub const SUM_UNIT: f32 = 65536.0;
+/// The width in pixels of a workgroup of the passes that cover the picture.
+pub const STRIP_TILE_WIDTH: u32 = 8;
+/// Its height.
+pub const STRIP_TILE_HEIGHT: u32 = 4;
 /// Particles in a tile.
 pub const TILE_PARTICLES: u32 = 256;
 
@@ -42,7 +56,7 @@ pub struct Facet {
     pub unused: u32,
 }
 
-/// The facets of one tile.
+/// The facets of one tile, or the bounds of one span.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Patch {
@@ -52,7 +66,7 @@ pub struct Patch {
     pub area: Vec3,
     /// Counts from [`Source::first_facet`].
     pub first_facet: u32,
-    /// At least 1.
+    /// At least 1 for a tile.
     pub facet_count: u32,
 }
 
@@ -68,7 +82,7 @@ pub struct Source {
     pub reach: f32,
     /// Where its generator's parameters start in [`GeneratorPush::parameters`].
     pub parameters: u32,
-    /// Where the bounds of its spans start in [`GeneratorPush::span_bounds`].
+    /// Where its spans start in [`GeneratorPush::patches`].
     pub first_span: u32,
     /// Where its tiles start in [`GeneratorPush::patches`].
     pub first_patch: u32,
@@ -80,8 +94,8 @@ pub struct Source {
     pub size: f32,
     /// Differs between sources, and never changes.
     pub seed: u32,
-    /// Keeps the size a multiple of 16.
-    pub unused: u32,
+    /// No triangle is longer than this, in world units.
+    pub strip_size: f32,
 }
 
 /// What one generator counts in one view.
@@ -92,6 +106,10 @@ pub struct GeneratorCounters {
     pub spans: List,
     /// The fallback's draw.
     pub bundles: Draw,
+    /// The strips that the compute rasterizer draws.
+    pub sheaves: List,
+    /// A dispatch over the picture, if there are any of those.
+    pub picture: List,
     /// Strips in the tiles that passed every test.
     pub strips: u32,
     /// Their triangles.
@@ -112,30 +130,38 @@ pub struct GeneratorPush {
     pub sources: Ptr<Source>,
     /// The parameters of every source.
     pub parameters: Ptr<UVec4>,
-    /// Around the spans of every source on a surface.
-    pub span_bounds: Ptr<Bounds>,
-    /// Their tiles.
+    /// The spans and tiles of every source on a surface.
     pub patches: Ptr<Patch>,
     /// What those grow from.
     pub facets: Ptr<Facet>,
     /// The generator's counters.
     pub counters: PtrMut<GeneratorCounters>,
-    /// A source and one of its spans.
-    pub spans: PtrMut<UVec2>,
-    /// A source, one of its tiles, the bundle's first triangle in that, and the tile's packed plan.
-    pub bundles: PtrMut<UVec4>,
+    /// A source, one of its spans, and a bit for each tile that is left to the hardware.
+    pub spans: PtrMut<UVec3>,
+    /// The sheaves and, from [`SHEAF_LIMIT`], the bundles: a source, a tile, its first strip or triangle, and its plan.
+    pub pieces: PtrMut<UVec4>,
+    /// What the compute rasterizer drew: an ID and a depth for each pixel or, if blended, a plane for each sum.
+    pub pixels: PtrMut<u32>,
     /// This frame's depth pyramid, or 0 if occlusion is not tested.
     pub pyramid: Ptr<u32>,
     /// For blended strips alone.
     pub lighting: Ptr<Lighting>,
     /// Seconds, as a large part that seldom changes and the rest.
     pub time: Vec2,
-    /// The same in the last frame.
-    pub previous_time: Vec2,
+    /// The rest in the last frame, from the same large part.
+    pub previous_time: f32,
     /// The length of `sources`.
     pub source_count: u32,
-    /// The length of `bundles`.
-    pub bundle_limit: u32,
+    /// The compute rasterizer takes the tiles whose strips are shorter than this many pixels.
+    pub scan_size: f32,
+    /// Not 0 on the fallback.
+    pub lists_bundles: u32,
+    /// Tells this generator's IDs from those of others.
+    pub tag: u32,
+    /// The scene's depth, as a sampled image.
+    pub depth: u32,
+    /// The G-buffer and the motion, as storage images.
+    pub targets: UVec2,
 }
 
 /// Push constants of the pass that turns the blended strips of each pixel into one translucent layer.
@@ -144,10 +170,26 @@ pub struct GeneratorPush {
 pub struct StripLayerPush {
     /// Receives them.
     pub layers: Layers,
+    /// The compute rasterizer's sums, if it ran.
+    pub sums: Ptr<u32>,
     /// The sampled image of weighted radiance and weight.
     pub weighted: u32,
     /// The sampled image of optical thickness and weighted depth.
     pub cover: u32,
+}
+
+/// Push constants of the pass that joins the depth of the compute rasterizer's strips to the scene's.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct StripDepthPush {
+    /// An ID and a depth for each pixel.
+    pub pixels: Ptr<UVec2>,
+    /// Receives the nearer depth.
+    pub merged: PtrMut<f32>,
+    /// The scene's depth, as a sampled image.
+    pub depth: u32,
+    /// Keeps the size a multiple of 8.
+    pub unused: u32,
 }
 
 /// The parameters of grass and of hair. Lengths are in world units.

@@ -35,6 +35,12 @@ impl Depth {
         self.attachment
     }
 
+    /// Takes a buffer with a new depth for each pixel.
+    pub(crate) fn replace(&mut self, frame: &mut Frame<'_>, values: &BufferHandle) {
+        self.merged = None;
+        self.fill_attachment(frame, values);
+    }
+
     /// A compute shader cannot write a depth attachment, but a copy from a buffer can.
     pub(super) fn fill_attachment(&mut self, frame: &mut Frame<'_>, values: &BufferHandle) {
         let mut pass = frame.pass("copy depth");

@@ -68,6 +68,8 @@ pub struct Points<'a> {
     pub min: Vec3,
     /// Its highest.
     pub max: Vec3,
+    /// No triangle is longer than this.
+    pub strip_size: f32,
     /// How many tiles each position has. They share the box, and each has up to 8,192 strips.
     pub tiles: u32,
 }
@@ -170,13 +172,14 @@ impl Scene {
             let stretch = shown.reduce(Vec3::max).unwrap_or(Vec3::splat(entry.grid.step as f32));
             let tiling = Tiling::new(entry.mesh.as_ref().ok_or(Error::NotInScene("mesh"))?, surface, stretch)?;
 
-            let Procedural { span_bounds, patches, facets, .. } = &mut self.procedural;
+            let Procedural { patches, facets, .. } = &mut self.procedural;
             let ranges =
-                [span_bounds.insert(&tiling.spans), patches.insert(&tiling.patches), facets.insert(&tiling.facets)];
+                [patches.insert(&tiling.spans), patches.insert(&tiling.patches), facets.insert(&tiling.facets)];
             let source = Source {
                 bounds: tiling.bounds,
                 reach: surface.reach,
                 size: surface.reach,
+                strip_size: surface.reach,
                 first_span: ranges[0].start,
                 first_patch: ranges[1].start,
                 first_facet: ranges[2].start,
@@ -193,11 +196,22 @@ impl Scene {
 fn scatter(points: &Points<'_>, growth: &mut Growth) -> Result<()> {
     let is_finite =
         points.min.is_finite() && points.max.is_finite() && points.positions.iter().all(|point| point.is_finite());
+    require(points.strip_size >= 0.0, "the size of a strip cannot be negative")?;
     require(is_finite, "procedural geometry needs finite positions and bounds")?;
     let bounds = tiling::bounds([points.min, points.max].into_iter());
     growth.sources.extend(points.positions.iter().map(|&position| {
         let pose = instances::pose(&DAffine3::from_translation(position), NONE);
-        (None, Source { pose, bounds, size: 2.0 * bounds.radius, tile_count: points.tiles, ..Source::default() })
+        (
+            None,
+            Source {
+                pose,
+                bounds,
+                size: 2.0 * bounds.radius,
+                strip_size: points.strip_size,
+                tile_count: points.tiles,
+                ..Source::default()
+            },
+        )
     }));
     Ok(())
 }

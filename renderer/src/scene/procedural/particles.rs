@@ -157,7 +157,8 @@ impl Scene {
         let bounds = tiling::bounds(emitter.hull());
         let half_extent = bounds.half_extent + reach;
         let (min, max) = (bounds.center - half_extent, bounds.center + half_extent);
-        let site = Site::Points(Points { positions, min, max, tiles: count.div_ceil(TILE_PARTICLES) });
+        let site =
+            Site::Points(Points { positions, min, max, strip_size: reach, tiles: count.div_ceil(TILE_PARTICLES) });
         self.grow(PARTICLES, bytemuck::bytes_of(&parameters), &site)
     }
 }

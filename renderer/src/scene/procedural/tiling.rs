@@ -22,7 +22,7 @@ const MOST_FACETS: usize = 1 << 22;
 pub(super) struct Tiling {
     pub facets: Vec<Facet>,
     pub patches: Vec<Patch>,
-    pub spans: Vec<Bounds>,
+    pub spans: Vec<Patch>,
     pub bounds: Bounds,
 }
 
@@ -83,7 +83,11 @@ impl Tiling {
                     boxes.flat_map(|bounds| [bounds.center - bounds.half_extent, bounds.center + bounds.half_extent]),
                 )
             };
-            tiling.spans = tiling.patches.chunks(SPAN_TILES as usize).map(around).collect();
+            tiling.spans = tiling
+                .patches
+                .chunks(SPAN_TILES as usize)
+                .map(|span| Patch { bounds: around(span), ..Patch::default() })
+                .collect();
             tiling.bounds = around(&tiling.patches);
         }
         Ok(tiling)

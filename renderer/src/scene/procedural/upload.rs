@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use cairn_framegraph::{BufferHandle, Frame};
+use cairn_shaders::Generator;
 use cairn_shaders::layout::procedural::{Facet, GeneratorPush, Patch, Source};
-use cairn_shaders::layout::scene::{Bounds, NONE};
-use cairn_shaders::{self as shaders, Generator};
+use cairn_shaders::layout::scene::NONE;
 use glam::{UVec4, Vec2};
 
 use super::{Growth, ProceduralId};
@@ -18,18 +18,14 @@ use crate::scene::table::Table;
 const EPOCH: f64 = 256.0;
 
 static BUILT_IN: [Generator; 3] = {
-    use shaders::{GRASS_COMP, GRASS_MESH, GRASS_TASK, GRASS_VERT, HAIR_COMP, HAIR_MESH, HAIR_TASK, HAIR_VERT};
-    use shaders::{PARTICLES_COMP, PARTICLES_MESH, PARTICLES_TASK, PARTICLES_VERT};
+    use cairn_shaders::*;
+    const fn stages([task, mesh, comp, scan, vert]: [&'static Shader; 5], blended: bool) -> Generator {
+        Generator { task, mesh, comp, scan, vert, blended }
+    }
     [
-        Generator { task: &GRASS_TASK, mesh: &GRASS_MESH, comp: &GRASS_COMP, vert: &GRASS_VERT, blended: false },
-        Generator { task: &HAIR_TASK, mesh: &HAIR_MESH, comp: &HAIR_COMP, vert: &HAIR_VERT, blended: false },
-        Generator {
-            task: &PARTICLES_TASK,
-            mesh: &PARTICLES_MESH,
-            comp: &PARTICLES_COMP,
-            vert: &PARTICLES_VERT,
-            blended: true,
-        },
+        stages([&GRASS_TASK, &GRASS_MESH, &GRASS_COMP, &GRASS_SCAN_COMP, &GRASS_VERT], false),
+        stages([&HAIR_TASK, &HAIR_MESH, &HAIR_COMP, &HAIR_SCAN_COMP, &HAIR_VERT], false),
+        stages([&PARTICLES_TASK, &PARTICLES_MESH, &PARTICLES_COMP, &PARTICLES_SCAN_COMP, &PARTICLES_VERT], true),
     ]
 };
 
@@ -67,7 +63,6 @@ pub(crate) struct Procedural {
     pub has_lost_instances: bool,
     sources: Table<Source>,
     pub(super) parameters: Table<UVec4>,
-    pub(super) span_bounds: Table<Bounds>,
     pub(super) patches: Table<Patch>,
     pub(super) facets: Table<Facet>,
 }
@@ -76,7 +71,7 @@ pub(crate) struct Procedural {
 pub(crate) struct Generators {
     pub jobs: Vec<Job>,
     /// What `push` leads to.
-    pub buffers: [BufferHandle; 5],
+    pub buffers: [BufferHandle; 4],
     /// The address of the table of sources.
     pub sources: u64,
     /// Of the tables together, with their room to grow.
@@ -96,7 +91,6 @@ impl Procedural {
             has_lost_instances: false,
             sources: Table::new("sources"),
             parameters: Table::new("generator parameters"),
-            span_bounds: Table::new("span bounds"),
             patches: Table::new("patches"),
             facets: Table::new("facets"),
         }
@@ -112,7 +106,7 @@ impl Procedural {
     pub(super) fn free(&mut self, growth: Growth) {
         self.parameters.free(growth.parameters);
         for [spans, patches, facets] in growth.tilings {
-            self.span_bounds.free(spans);
+            self.patches.free(spans);
             self.patches.free(patches);
             self.facets.free(facets);
         }
@@ -121,7 +115,6 @@ impl Procedural {
     pub(crate) fn forget_uploads(&mut self) {
         self.sources.forget_uploads();
         self.parameters.forget_uploads();
-        self.span_bounds.forget_uploads();
         self.patches.forget_uploads();
         self.facets.forget_uploads();
     }
@@ -158,27 +151,20 @@ impl Procedural {
             return Ok(None);
         }
         let (sources, parameters) = (self.sources.upload(frame)?, self.parameters.upload(frame)?);
-        let (span_bounds, patches, facets) =
-            (self.span_bounds.upload(frame)?, self.patches.upload(frame)?, self.facets.upload(frame)?);
-        let [previous_time, time] = self.drawn_times.unwrap_or_default().map(|seconds| {
-            let epoch = (seconds / EPOCH).floor() * EPOCH;
-            Vec2::new(epoch as f32, (seconds - epoch) as f32)
-        });
+        let (patches, facets) = (self.patches.upload(frame)?, self.facets.upload(frame)?);
+        let [before, now] = self.drawn_times.unwrap_or_default();
+        let epoch = (now / EPOCH).floor() * EPOCH;
+        let (time, previous_time) = (Vec2::new(epoch as f32, (now - epoch) as f32), (before - epoch) as f32);
         let push = GeneratorPush {
             parameters: parameters.1.into(),
-            span_bounds: span_bounds.1.into(),
             patches: patches.1.into(),
             facets: facets.1.into(),
             time,
             previous_time,
             ..GeneratorPush::default()
         };
-        let bytes = self.sources.bytes()
-            + self.parameters.bytes()
-            + self.span_bounds.bytes()
-            + self.patches.bytes()
-            + self.facets.bytes();
-        let buffers = [sources.0, parameters.0, span_bounds.0, patches.0, facets.0];
+        let bytes = self.sources.bytes() + self.parameters.bytes() + self.patches.bytes() + self.facets.bytes();
+        let buffers = [sources.0, parameters.0, patches.0, facets.0];
         Ok(Some(Generators { jobs: self.jobs.clone(), buffers, sources: sources.1, bytes, push }))
     }
 }

@@ -1,0 +1,2 @@
+#include "procedural/grass.glsl"
+#include "procedural/stage_scan.glsl"

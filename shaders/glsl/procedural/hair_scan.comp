@@ -1,0 +1,2 @@
+#include "procedural/hair.glsl"
+#include "procedural/stage_scan.glsl"

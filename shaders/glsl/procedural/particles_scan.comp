@@ -1,0 +1,2 @@
+#include "procedural/particles.glsl"
+#include "procedural/stage_scan.glsl"
