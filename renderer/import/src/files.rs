@@ -4,17 +4,20 @@ use std::{
     borrow::Cow,
     collections::BTreeSet,
     fs::{self, File},
-    io::{self, Read},
+    io::{self, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
 };
 
+use rayon::prelude::*;
+
 use crate::{Cause, Options, Warning, error::Result};
 
 const MAX_FILE_BYTES: u64 = 16 << 30;
+const READ_BYTES: usize = 4 << 20;
 
 /// Where a texture is looked for, by its bare name, when its path leads nowhere.
-const USUAL_FOLDERS: [&str; 6] = [".", "textures", "../textures", "images", "maps", ".."];
+const USUAL_FOLDERS: [&str; 5] = [".", "textures", "../textures", "images", "maps"];
 
 /// The size of a regular file. Anything else is refused without being opened, since opening a pipe can block.
 pub(crate) fn size(path: &Path) -> Result<u64> {
@@ -27,9 +30,14 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     if size > MAX_FILE_BYTES {
         return Err(Cause::TooLarge(format!("the file has {size} bytes, and the limit is 16 GiB")));
     }
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(size as usize).map_err(io::Error::from)?;
-    File::open(path)?.take(size).read_to_end(&mut bytes)?;
+    let mut bytes =
+        bytemuck::try_zeroed_vec(size as usize).map_err(|()| io::Error::from(io::ErrorKind::OutOfMemory))?;
+    // Copying from the system's cache into fresh pages takes one core longer than parsing takes all of them.
+    bytes.par_chunks_mut(READ_BYTES).enumerate().try_for_each(|(index, chunk)| {
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start((index * READ_BYTES) as u64))?;
+        file.read_exact(chunk)
+    })?;
     Ok(bytes)
 }
 

@@ -1,16 +1,17 @@
 //! Normals and tangents for files that have none. The mesh must have been validated.
 
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::Ordering;
 
 use cairn_meshlet::Triangles;
 use glam::{Vec3, Vec4};
 use meshopt::TangentOptions;
 use rayon::prelude::*;
 
-use crate::vertices::{concat, split, weld};
+use crate::vertices::{concat, first_equals, shared, split, starts, unshared};
 
 /// Faces that meet at more than 35 degrees keep a hard edge: a chamfer does, and a twelve-sided rod does not.
 const CREASE_COSINE: f32 = 0.819_152;
+const HALF_CREASE_COSINE: f32 = 0.953_717;
 
 /// The unit normal of each triangle, or zero where it has no area.
 fn face_normals(mesh: &Triangles) -> Vec<Vec3> {
@@ -32,24 +33,34 @@ pub(crate) fn add_flat_normals(mesh: &mut Triangles) {
 ///
 /// `points` gives each corner a number that is the same exactly where the position is.
 pub(crate) fn creased_normals(mesh: &Triangles, points: &[u32]) -> (Vec<Vec3>, Vec<u32>) {
-    const POINTS_PER_TASK: usize = 1 << 12;
+    const CHUNK: usize = 1 << 12;
     let faces = face_normals(mesh);
+    let normal_of = shared(points.len(), 0);
+    // Each core takes a range of points. Most files are in some spatial order, so it can skip most of the corners.
+    let share = mesh.positions.len().div_ceil(rayon::current_num_threads()).max(CHUNK);
+    let span = |chunk: &[u32]| chunk.iter().fold((u32::MAX, 0), |(min, max), &point| (min.min(point), max.max(point)));
+    let spans: Vec<(u32, u32)> = points.par_chunks(CHUNK).map(span).collect();
 
-    // A counting sort: the corners at point `p` are `corners[starts[p]..starts[p + 1]]`.
-    let mut starts = vec![0u32; mesh.positions.len() + 1];
-    points.iter().for_each(|&point| starts[point as usize] += 1);
-    (1..starts.len()).for_each(|point| starts[point] += starts[point - 1]);
-    let mut corners = vec![0u32; points.len()];
-    for (corner, &point) in points.iter().enumerate().rev() {
-        starts[point as usize] -= 1;
-        corners[starts[point as usize] as usize] = corner as u32;
-    }
-
-    let normal_of: Vec<AtomicU32> = points.par_iter().map(|_| AtomicU32::new(0)).collect();
     let task = |first: usize| {
+        let chunks = points.chunks(CHUNK).zip(&spans).enumerate();
+        let near = chunks.filter(|(_, (_, (min, max)))| (*min as usize) < first + share && *max as usize >= first);
+        let corners = near.flat_map(|(index, (chunk, _))| ((index * CHUNK) as u32..).zip(chunk));
+        let own =
+            corners.map(|(corner, &point)| (corner, (point as usize).wrapping_sub(first))).filter(|own| own.1 < share);
+
+        // A counting sort by point.
+        let mut counts = vec![0u32; share];
+        own.clone().for_each(|(_, point)| counts[point] += 1);
+        let mut ends = starts(counts.iter().map(|&count| count as usize));
+        let mut sorted = vec![0u32; (ends[share - 1] + counts[share - 1]) as usize];
+        own.for_each(|(corner, point)| {
+            sorted[ends[point] as usize] = corner;
+            ends[point] += 1;
+        });
+
         let (mut fan, mut normals) = (Fan::default(), Vec::new());
-        for &[start, end] in starts[first..].array_windows().take(POINTS_PER_TASK) {
-            let corners = &corners[start as usize..end as usize];
+        for (end, count) in ends.into_iter().zip(counts).filter(|&(_, count)| count > 0) {
+            let corners = &sorted[(end - count) as usize..end as usize];
             fan.group(corners, points, &faces);
             fan.average(corners, mesh, &faces, &mut normals);
             for (&corner, &normal) in corners.iter().zip(&fan.groups) {
@@ -58,15 +69,13 @@ pub(crate) fn creased_normals(mesh: &Triangles, points: &[u32]) -> (Vec<Vec3>, V
         }
         normals
     };
-    let mut pieces: Vec<Vec<Vec3>> =
-        (0..mesh.positions.len()).into_par_iter().step_by(POINTS_PER_TASK).map(task).collect();
-    let offsets: Vec<u32> =
-        pieces.iter().scan(0, |end, piece| Some(std::mem::replace(end, *end + piece.len() as u32))).collect();
-    let mut normal_of: Vec<u32> = normal_of.into_iter().map(AtomicU32::into_inner).collect();
+    let mut pieces: Vec<Vec<Vec3>> = (0..mesh.positions.len()).into_par_iter().step_by(share).map(task).collect();
+    let offsets = starts(pieces.iter().map(Vec::len));
+    let mut normal_of = unshared(normal_of);
     normal_of
         .par_iter_mut()
         .zip(points)
-        .for_each(|(normal, &point)| *normal += offsets[point as usize / POINTS_PER_TASK]);
+        .for_each(|(normal, &point)| *normal += offsets[(point / share as u32) as usize]);
     (concat(&mut pieces, |piece| piece), normal_of)
 }
 
@@ -90,6 +99,10 @@ impl Fan {
     fn group(&mut self, corners: &[u32], points: &[u32], faces: &[Vec3]) {
         let face = |place: u32| faces[corners[place as usize] as usize / 3];
         self.groups.clear();
+        // Within half the crease angle of one face, all are within the whole of each other. Most of a scan is so.
+        if (1..corners.len() as u32).all(|place| face(place).dot(face(0)) > HALF_CREASE_COSINE) {
+            return self.groups.resize(corners.len(), 0);
+        }
         self.edges.clear();
         for (place, &corner) in (0..).zip(corners) {
             // A triangle without area has no say, and any normal will do for it.
@@ -170,8 +183,8 @@ pub(crate) fn add_tangents(mesh: &mut Triangles, uv_set: usize) {
 
 /// Whether so many triangles meet in some points that meshoptimizer, which compares them in pairs, would take long.
 fn is_crowded(mesh: &Triangles) -> bool {
-    let (points, point_of) = weld(&mesh.positions);
-    let mut valences = vec![0u64; points.len()];
+    let point_of = first_equals(&mesh.positions);
+    let mut valences = vec![0u64; point_of.len()];
     mesh.indices.iter().for_each(|&index| valences[point_of[index as usize] as usize] += 1);
     valences.iter().map(|valence| valence * valence).sum::<u64>() > (1 << 24) + 256 * mesh.indices.len() as u64
 }

@@ -13,7 +13,7 @@ use crate::{
     error::{Result, ensure},
     files::Files,
     normals::creased_normals,
-    vertices::{split, weld},
+    vertices::{first_equals, split},
 };
 
 /// Narrows positions to floats. Surveys and scans lie so far from the origin that they first need one of their own.
@@ -53,7 +53,7 @@ pub(crate) fn add_normals(mesh: &mut Triangles, given: impl Fn(usize) -> Option<
     let (made, made_at) = if is_complete {
         Default::default()
     } else {
-        let (_, point_of) = weld(&mesh.positions);
+        let point_of = first_equals(&mesh.positions);
         creased_normals(mesh, &mesh.indices.par_iter().map(|&index| point_of[index as usize]).collect::<Vec<_>>())
     };
     mesh.normals = split(mesh, |corner| given(corner).unwrap_or_else(|| made[made_at[corner] as usize]));

@@ -106,6 +106,14 @@ impl<'a> Words<'a> {
     /// The next word as a number, which may be NaN or infinite.
     #[inline]
     pub(crate) fn any_number(&mut self) -> Result<f64> {
+        // Parsing finds the end of the word by itself, which saves a pass over it.
+        let text = self.0.trim_ascii_start();
+        if let Ok((number, length)) = fast_float2::parse_partial(text)
+            && text.as_bytes().get(length).is_none_or(u8::is_ascii_whitespace)
+        {
+            self.0 = &text[length..];
+            return Ok(number);
+        }
         let word = self.next().ok_or_else(|| Cause::malformed("the line has too few numbers"))?;
         fast_float2::parse(word).map_err(|_| not_a("number", word))
     }

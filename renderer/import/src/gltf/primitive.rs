@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use bytemuck::Pod;
+use rayon::prelude::*;
 
 use super::{
     accessor::Accessor,
@@ -47,16 +48,16 @@ impl<'a> Vertices<'a> {
             }
             _ => data.charge(stored, 4).map(|()| (0..stored as u32).collect())?,
         };
-        if let Some(highest) = indices.iter().copied().max() {
+        if let Some(highest) = indices.par_iter().copied().max() {
             ensure!((highest as usize) < stored, "index {highest} is out of range for {stored} vertices");
         }
         vertices.stored = stored;
         // CAD programs let thousands of primitives index one array. Reading it whole for each would be quadratic.
         if indices.len() < stored {
             let mut picks = indices.clone();
-            picks.sort_unstable();
+            picks.par_sort_unstable();
             picks.dedup();
-            indices.iter_mut().for_each(|index| *index = picks.partition_point(|pick| pick < index) as u32);
+            indices.par_iter_mut().for_each(|index| *index = picks.partition_point(|pick| pick < index) as u32);
             vertices.picks = Some(picks);
         }
         let positions = vertices.read(&positions)?;

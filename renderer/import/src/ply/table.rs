@@ -1,5 +1,7 @@
 //! The header of a PLY file, and its elements as rows of numbers in batches that are read in parallel.
 
+use std::ops::Range;
+
 use ply_rs_bw::{
     parser::Parser,
     ply::{DefaultElement, ElementDef, Encoding, Header, PropertyType, ScalarType},
@@ -50,7 +52,7 @@ pub(super) struct Table<'a> {
     pub(super) element: &'a ElementDef,
     types: Vec<PropertyType>,
     is_big_endian: bool,
-    batches: Vec<Batch<'a>>,
+    batches: Vec<(Batch<'a>, Range<usize>)>,
 }
 
 /// The values of one row.
@@ -91,20 +93,31 @@ impl Row {
     }
 }
 
+/// The part of the body that no element has taken yet.
+enum Rest<'a> {
+    /// Pieces with their numbers of rows, the last first.
+    Text(Vec<(&'a str, usize)>),
+    Binary(&'a [u8]),
+}
+
 /// Finds each element's rows, which proves that the file backs its counts.
 pub(super) fn tables<'a>(header: &'a Header, body: &'a [u8], text: Option<&'a str>) -> Result<Vec<Table<'a>>> {
-    let mut rest = text.map_or(Batch::Binary(body), Batch::Text);
+    let counted =
+        |text| text::pieces(text).into_par_iter().rev().map(|piece| (piece, text::lines(piece).count())).collect();
+    let mut rest = text.map(counted).map_or(Rest::Binary(body), Rest::Text);
     let mut tables = Vec::new();
     for element in header.elements.values().filter(|element| !element.properties.is_empty()) {
         let types = element.properties.values().map(|property| property.data_type.clone()).collect();
         let is_big_endian = header.encoding == Encoding::BinaryBigEndian;
         let mut table = Table { element, types, is_big_endian, batches: Vec::new() };
-        for first in (0..element.count).step_by(BATCH_ROWS) {
-            let batch = table.split_off(&mut rest, BATCH_ROWS.min(element.count - first)).ok_or_else(|| {
+        let mut first = 0;
+        while first < element.count {
+            let (batch, rows) = table.split_off(&mut rest, element.count - first).ok_or_else(|| {
                 let (count, name) = (element.count, &element.name);
                 Cause::Malformed(format!("the file is truncated: it ends before its {count} {name} elements do"))
             })?;
-            table.batches.push(batch);
+            table.batches.push((batch, first..first + rows));
+            first += rows;
         }
         tables.push(table);
     }
@@ -112,26 +125,37 @@ pub(super) fn tables<'a>(header: &'a Header, body: &'a [u8], text: Option<&'a st
 }
 
 impl<'a> Table<'a> {
-    fn split_off(&self, rest: &mut Batch<'a>, rows: usize) -> Option<Batch<'a>> {
+    /// Takes a batch of at most `wanted` rows, and says how many it has.
+    fn split_off(&self, rest: &mut Rest<'a>, wanted: usize) -> Option<(Batch<'a>, usize)> {
         match rest {
-            Batch::Text(text) => {
-                let last = text::lines(text).nth(rows - 1)?;
-                let batch;
-                (batch, *text) = text.split_at(last.as_ptr().addr() + last.len() - text.as_ptr().addr());
-                Some(Batch::Text(batch))
-            }
-            Batch::Binary(bytes) => {
-                let mut after = *bytes;
-                for property in std::iter::repeat_n(&self.types, rows).flatten() {
-                    let size = match property {
-                        PropertyType::Scalar(kind) => size_of_scalar(kind),
-                        PropertyType::List(length, kind) => {
-                            (self.take(&mut after, length)? as usize).checked_mul(size_of_scalar(kind))?
-                        }
-                    };
-                    after = after.get(size..)?;
+            Rest::Text(pieces) => {
+                let (piece, rows) = pieces.pop()?;
+                if rows <= wanted {
+                    return Some((Batch::Text(piece), rows));
                 }
-                bytes.split_off(..bytes.len() - after.len()).map(Batch::Binary)
+                let last = text::lines(piece).nth(wanted - 1)?;
+                let (batch, after) = piece.split_at(last.as_ptr().addr() + last.len() - piece.as_ptr().addr());
+                pieces.push((after, rows - wanted));
+                Some((Batch::Text(batch), wanted))
+            }
+            Rest::Binary(bytes) => {
+                // Without lists, every row is as long as the first.
+                let rows = wanted.min(BATCH_ROWS);
+                let has_lists = self.types.iter().any(|property| matches!(property, PropertyType::List(..)));
+                let (measured, repeats) = if has_lists { (rows, 1) } else { (1, rows) };
+                let mut after = *bytes;
+                for _ in 0..measured {
+                    for property in &self.types {
+                        let size = match property {
+                            PropertyType::Scalar(kind) => size_of_scalar(kind),
+                            PropertyType::List(length, kind) => {
+                                (self.take(&mut after, length)? as usize).checked_mul(size_of_scalar(kind))?
+                            }
+                        };
+                        after = after.get(size..)?;
+                    }
+                }
+                Some((Batch::Binary(bytes.split_off(..(bytes.len() - after.len()) * repeats)?), rows))
             }
         }
     }
@@ -171,22 +195,19 @@ impl<'a> Table<'a> {
 
     /// Folds the rows of each batch into a state of its own.
     pub(super) fn fold<S: Default + Send>(&self, step: impl Fn(&mut S, &Row) -> Result<()> + Sync) -> Result<Vec<S>> {
-        in_order(self.batches.par_iter().enumerate().map(|(index, &batch)| {
-            let (mut state, mut row) = (S::default(), Row::default());
-            let mut number = index * BATCH_ROWS;
+        in_order(self.batches.par_iter().map(|(batch, rows)| {
+            let (mut state, mut row, mut number) = (S::default(), Row::default(), rows.start);
             let mut finish = |row: &Row| step(&mut state, row).map(|()| number += 1);
-            let result = match batch {
+            let result = match *batch {
                 Batch::Text(text) => text::lines(text).map(Words).try_for_each(|mut words| {
                     row.read(&self.types, |_| words.any_number())?;
                     finish(&row)
                 }),
-                Batch::Binary(mut bytes) => {
-                    (0..BATCH_ROWS.min(self.element.count - index * BATCH_ROWS)).try_for_each(|_| {
-                        // `split_off` has measured the batch, so no value is missing.
-                        row.read(&self.types, |kind| Ok(self.take(&mut bytes, kind).unwrap_or_default()))?;
-                        finish(&row)
-                    })
-                }
+                Batch::Binary(mut bytes) => rows.clone().try_for_each(|_| {
+                    // `split_off` has measured the batch, so no value is missing.
+                    row.read(&self.types, |kind| Ok(self.take(&mut bytes, kind).unwrap_or_default()))?;
+                    finish(&row)
+                }),
             };
             result.within(&self.element.name, number).map(|()| state)
         }))

@@ -203,3 +203,38 @@ fn stl_facet_colours_are_read_in_both_conventions() {
     bytes[20..30].copy_from_slice(b"COLOR=\x00\xFF\x00\xFF");
     assert_eq!(surface(&model("a.stl", &bytes)).colors[0], Vec4::Y + Vec4::W);
 }
+
+#[test]
+fn a_large_mesh_reads_the_same_in_every_format_and_on_any_number_of_threads() {
+    const SIDE: u32 = 190;
+    let position =
+        |vertex: u32| [vertex % SIDE, vertex * vertex % 7 / 6, vertex / SIDE].map(|value| value as f32 * -0.5);
+    let cells = (0..SIDE * (SIDE - 1)).filter(|cell| cell % SIDE != SIDE - 1);
+    let faces = Vec::from_iter(cells.flat_map(|at| [[at, at + SIDE, at + 1], [at + 1, at + SIDE, at + SIDE + 1]]));
+    let header = ROOF_PLY[..ROOF_PLY.find("0 0 0").unwrap()].replace("vertex 6", &format!("vertex {}", SIDE * SIDE));
+    let mut text = header.replace("face 2", &format!("face {}", faces.len()));
+    let mut binary = text.replace("ascii", "binary_little_endian").into_bytes();
+    for [x, y, z] in (0..SIDE * SIDE).map(position) {
+        writeln!(text, "{x} {y} {z}").unwrap();
+        binary.extend(bytemuck::bytes_of(&[x, y, z]));
+    }
+    for face @ [a, b, c] in &faces {
+        writeln!(text, "3 {a} {b} {c}").unwrap();
+        binary.extend([3].iter().chain(bytemuck::bytes_of(face)));
+    }
+    // With zeros of both signs, which are the same place.
+    let soup = Vec::from_iter(
+        faces.iter().map(|face| face.map(|at| position(at).map(|x| if face[0] % 2 == 0 { x } else { x + 0.0 }))),
+    );
+
+    let mut seen = Vec::new();
+    for (name, bytes) in [("a.ply", text.into_bytes()), ("a.ply", binary), ("a.stl", binary_stl(&soup, 0))] {
+        let [one, many] = [1, 5].map(|threads| {
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| model(name, &bytes))
+        });
+        assert!(one == many, "{name}");
+        let mesh = surface(&one);
+        seen.push((mesh.positions.len(), corners(mesh, &mesh.positions), corners(mesh, &mesh.normals)));
+    }
+    assert!(seen[0].1 == bytemuck::cast_slice::<_, Vec3>(&soup) && seen[0] == seen[1] && seen[0] == seen[2]);
+}
