@@ -112,10 +112,10 @@ fn frames_in_flight_keep_their_own_names_as_the_graph_grows_and_shrinks() {
     with_profiler(Features::ALL, |graph, profiler| {
         let counts = [1, 3, 70, 2, 0, 300, 300, 1];
         let expected = |number: usize| (0..counts[number]).map(move |pass| format!("scope {number}:pass {pass}"));
-        for number in 0..counts.len() {
+        for (number, count) in counts.into_iter().enumerate() {
             let mut frame = graph.begin_frame().unwrap();
             let mut scope = frame.scope(format!("scope {number}"));
-            (0..counts[number]).for_each(|pass| fill(&mut scope, &format!("pass {pass}"), 16));
+            (0..count).for_each(|pass| fill(&mut scope, &format!("pass {pass}"), 16));
             drop(scope);
             frame.submit().unwrap();
         }
