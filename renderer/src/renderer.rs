@@ -92,6 +92,11 @@ impl Renderer {
         }
     }
 
+    /// Roughly how many invocations the device runs at once.
+    pub(crate) fn resident_invocations(&self) -> u32 {
+        if self.properties.device_type == vk::PhysicalDeviceType::CPU { 64 } else { 1 << 18 }
+    }
+
     /// Enough small workgroups to keep the device busy, for a shader that loops over a list of unknown length.
     pub(crate) fn resident_workgroups(&self) -> u32 {
         if self.properties.device_type == vk::PhysicalDeviceType::CPU { 128 } else { 8192 }

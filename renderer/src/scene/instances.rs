@@ -145,7 +145,10 @@ impl Instances {
         for (index, (id, stretch)) in (kept..).zip(added) {
             let (record, moves) = (&mut self.records[id.index as usize], &mut self.waiting.moves);
             let (slot, change) = (record.slot, record.change as usize);
-            record.stretch = stretch;
+            // Instances that move alike in every frame leave their records unwritten, and so in every core's cache.
+            if record.stretch != stretch {
+                record.stretch = stretch;
+            }
             if slot == NONE {
                 self.waiting.arrivals[change].pose = moves[index];
             } else if change < kept && moves[change].slot == slot {
@@ -154,7 +157,9 @@ impl Instances {
                 if kept < index {
                     moves[kept] = moves[index];
                 }
-                record.change = kept as u32;
+                if change != kept {
+                    record.change = kept as u32;
+                }
                 kept += 1;
                 self.mark_changed(slot);
             }

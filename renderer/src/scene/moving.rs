@@ -1,6 +1,5 @@
 //! Moves instances, one at a time or on every core.
 
-use cairn_shaders::layout::scene::Pose;
 use glam::DAffine3;
 use rayon::prelude::*;
 
@@ -37,29 +36,34 @@ impl Scene {
             return moves.iter().try_for_each(|(id, transform)| self.move_instance(*id, transform));
         }
         let mut poses = std::mem::take(self.instances.moves());
-        let start = poses.len();
-        poses.par_extend(rayon::iter::repeat_n(Pose::default(), moves.len()).with_min_len(CHUNK));
-        let mut stretches = vec![[0; 3]; moves.len()];
+        poses.reserve(moves.len());
+        // All that the last step needs, so that it does not drag the poses or the transforms to its core.
+        let mut moved = Vec::with_capacity(moves.len());
 
-        let chunks = (moves.par_chunks(CHUNK), poses[start..].par_chunks_mut(CHUNK), stretches.par_chunks_mut(CHUNK));
-        let extent = chunks.into_par_iter().map(|(moves, poses, stretches)| {
+        let room = (&mut poses.spare_capacity_mut()[..moves.len()], &mut moved.spare_capacity_mut()[..moves.len()]);
+        let chunks = (moves.par_chunks(CHUNK), room.0.par_chunks_mut(CHUNK), room.1.par_chunks_mut(CHUNK));
+        let extent = chunks.into_par_iter().map(|(moves, poses, moved)| {
             let mut extent = self.extent;
-            for (((id, transform), target), stretch) in moves.iter().zip(poses).zip(stretches) {
+            for (((id, transform), target), moved) in moves.iter().zip(poses).zip(moved) {
                 let entry = &self.meshes[self.instances.mesh(*id)? as usize];
                 let transform = world_from_grid(transform, entry.grid);
                 extent.include(&transform, &entry.bounds);
-                *target = pose(&transform, self.instances.slot(*id)?);
-                *stretch = stretch_of(target);
+                moved.write((*id, stretch_of(target.write(pose(&transform, self.instances.slot(*id)?)))));
             }
             Some(extent)
         });
         let extent =
             extent.try_reduce(|| Extent::EMPTY, |a, b| Some(Extent { min: a.min.min(b.min), max: a.max.max(b.max) }));
-
-        poses.truncate(if extent.is_some() { poses.len() } else { start });
+        if extent.is_some() {
+            // SAFETY: no chunk gave up, so each has written all of its part of both.
+            unsafe {
+                poses.set_len(poses.len() + moves.len());
+                moved.set_len(moves.len());
+            }
+        }
         *self.instances.moves() = poses;
         self.extent = extent.ok_or(Error::NotInScene("instance"))?;
-        self.instances.accept_moves(moves.iter().map(|&(id, _)| id).zip(stretches));
+        self.instances.accept_moves(moved.into_iter());
         Ok(())
     }
 }

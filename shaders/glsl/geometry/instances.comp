@@ -7,6 +7,8 @@
 
 layout(local_size_x = BATCH_SIZE) in;
 layout(constant_id = 0) const uint ATTEMPT = ATTEMPT_FIRST;
+// False if no pass has listed the batches, and all are to be tested.
+layout(constant_id = 1) const bool LISTED = true;
 
 // An instance with no more groups than this selects them here, which is all that a distant one needs.
 const uint FEW_GROUPS = 2;
@@ -108,7 +110,7 @@ void forget_first_attempt() {
 void main() {
     uint entry = workgroup_index(), lane = gl_LocalInvocationIndex;
     if (entry >= PHASE.lists[WORK_BATCHES].count) return;
-    uint batch = push.batches.at[entry], slot = batch * BATCH_SIZE + lane;
+    uint batch = LISTED ? push.batches.at[entry] : entry, slot = batch * BATCH_SIZE + lane;
     if (lane < 2u) deferred[lane] = 0u;
     if (ATTEMPT == ATTEMPT_MEASURE && lane < COARSENING_STEPS) demand[lane] = 0u;
     barrier();

@@ -12,10 +12,13 @@ const USES: &[Use] = &[Use::Lists, Use::Occluders, Use::Visible, Use::Wishes];
 
 pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<()> {
     let pipelines = &work.renderer.pipelines;
-    let batches = pipelines.compute(&BATCHES_COMP, &[])?;
-    let workgroups = rows(work.scene.layout.batch_count.div_ceil(LIST_WORKGROUP));
-    let (pass, declared) = work.pass(frame, "batches", COMPUTE, USES, 1);
-    pass.record(move |cx| batches.dispatch(cx, &declared.push(cx), workgroups));
+    let tests_batches = work.tests_batches();
+    if tests_batches {
+        let batches = pipelines.compute(&BATCHES_COMP, &[])?;
+        let workgroups = rows(work.scene.layout.batch_count.div_ceil(LIST_WORKGROUP));
+        let (pass, declared) = work.pass(frame, "batches", COMPUTE, USES, 1);
+        pass.record(move |cx| batches.dispatch(cx, &declared.push(cx), workgroups));
+    }
 
     let steps = [
         ("instances", &INSTANCES_COMP, Attempt::First, List::Batches),
@@ -26,7 +29,7 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<
     ];
     let steps = &steps[..if work.plan.lengths.may_overflow { 4 } else { 2 }];
     for (index, &(name, shader, attempt, list)) in steps.iter().enumerate() {
-        let pipeline = pipelines.compute(shader, &[attempt as u32])?;
+        let pipeline = pipelines.compute(shader, &[attempt as u32, tests_batches.into()])?;
         // Deferred groups have their slots, so they can join the lists once nothing will empty those again.
         let is_last = work.phase == Phase::Late && index + 1 == steps.len();
         let deferred = is_last.then(|| pipelines.compute(&DEFERRED_COMP, &[])).transpose()?;

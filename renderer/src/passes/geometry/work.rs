@@ -8,12 +8,14 @@ use cairn_framegraph::{
     BufferDesc, BufferHandle, BufferRef, Context, Frame, ImageDesc, Indirect, Pass, Stages, Storage, Transfer,
 };
 use cairn_shaders::layout::geometry::{self as layout, Bin, Counters, Draw, GeometryPush, List, Visible};
+use cairn_shaders::layout::scene::BATCH_SIZE;
 use cairn_shaders::layout::view;
+use glam::UVec2;
 
 use super::depth::Depth;
 use super::{Geometry, Target};
 use crate::Renderer;
-use crate::pipelines::{DEPTH_FORMAT, Pipeline};
+use crate::pipelines::{DEPTH_FORMAT, Pipeline, rows};
 use crate::scene::Tables;
 use crate::view::ViewFrame;
 
@@ -134,6 +136,11 @@ impl<'a, 's> Work<'a, 's> {
         let mut counters = Counters::zeroed();
         for phase in &mut counters.phases {
             phase.lists.iter_mut().for_each(|list| list.workgroups.z = 1);
+            if !self.tests_batches() {
+                let count = self.scene.layout.batch_count;
+                phase.lists[layout::Work::Batches as usize] =
+                    List { workgroups: UVec2::from(rows(count)).extend(1), count };
+            }
             phase.draws.iter_mut().for_each(|draw| draw.vertex_count = 3 * self.scene.max_triangles);
             phase.draws[Bin::Triangles as usize] = Draw { instance_count: 1, ..Draw::default() };
         }
@@ -152,6 +159,11 @@ impl<'a, 's> Work<'a, 's> {
                 device.cmd_fill_buffer(commands, cx.buffer(pixels), 0, vk::WHOLE_SIZE, 0);
             }
         });
+    }
+
+    /// False if the device can test every instance at once, which is quicker than a pass that spares it some.
+    pub(super) fn tests_batches(&self) -> bool {
+        self.scene.layout.batch_count * BATCH_SIZE > self.renderer.resident_invocations()
     }
 
     pub(super) fn is_last_phase(&self) -> bool {
