@@ -83,7 +83,6 @@ fn is_possible(group: &Group) -> bool {
         && (8..=LARGEST_BLOCK).contains(&group.block_size)
         && group.block_size.is_multiple_of(8)
         && group.finer.len() <= group.meshlet_count as usize
-        && group.level < u32::from(u16::MAX)
 }
 
 pub(super) fn pixels(texture: &Texture) -> Result<(), Error> {

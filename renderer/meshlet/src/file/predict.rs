@@ -10,8 +10,12 @@ use crate::block::Channel;
 /// The mode that guesses from hints. Modes 0 and 1 guess from earlier vertices.
 const HINTED: usize = 2;
 
-/// For each vertex, three earlier ones: the ends of an edge that it faces, and the far corner beyond that edge.
-pub(super) struct Predictor(Vec<[u8; 3]>);
+pub(super) struct Predictor {
+    /// For each vertex, three earlier ones: the ends of an edge that it faces, and the far corner beyond that edge.
+    sources: Vec<[u8; 3]>,
+    /// The vertices that the meshlet's triangles surround, then the rest. Hints are far better for the first kind.
+    inner_and_rim: [Vec<u8>; 2],
+}
 
 impl Predictor {
     /// Triangles must start with their least corner, and name only the `vertices` that there are.
@@ -37,7 +41,15 @@ impl Predictor {
                 _ => offer(last, 2, [b.min(c), a, a]),
             }
         }
-        Self(sources)
+        // Around an inner vertex, each neighbour comes once before it and once after.
+        let mut balances = [0u8; 256];
+        for &[a, b, c] in triangles {
+            for (hub, rim) in [(a, b ^ c), (b, c ^ a), (c, a ^ b)] {
+                balances[usize::from(hub)] ^= rim;
+            }
+        }
+        let all = (0..vertices).map(|vertex| vertex as u8);
+        Self { sources, inner_and_rim: all.partition(|&vertex| balances[usize::from(vertex)] == 0).into() }
     }
 
     /// Completing the parallelogram suits smooth values. The middle of the edge suits noisy ones.
@@ -51,7 +63,7 @@ impl Predictor {
         let miss = |value: u32, guess: u32| zigzag(value.wrapping_sub(guess) as i32);
         let mut misses = [[0; 256]; 3];
         let mut sums = [0, 0, if hints.is_empty() { u64::MAX } else { 0 }];
-        for (vertex, &sources) in self.0.iter().enumerate().skip(1) {
+        for (vertex, &sources) in self.sources.iter().enumerate().skip(1) {
             for mode in 0..2 {
                 misses[mode][vertex] = miss(values[vertex], Self::guess(sources, values, mode == 1));
                 sums[mode] += u64::from(misses[mode][vertex]);
@@ -63,16 +75,24 @@ impl Predictor {
         }
         let mode = (0..3).min_by_key(|&mode| sums[mode]).unwrap_or(0);
         encoder.bits(mode as u32, 2);
-        if mode != HINTED {
+        if mode == HINTED {
+            for vertices in &self.inner_and_rim {
+                encoder.list(&vertices.iter().map(|&vertex| misses[HINTED][usize::from(vertex)]).collect::<Vec<_>>());
+            }
+        } else {
             encoder.number(zigzag(values[0] as i32));
+            encoder.list(&misses[mode][1..values.len()]);
         }
-        encoder.list(&misses[mode][usize::from(mode != HINTED)..values.len()]);
     }
 
     pub(super) fn decode(&self, decoder: &mut Decoder<'_>, hints: &[u32], values: &mut [u32]) {
         let mode = decoder.bits(2) as usize;
         if mode == HINTED {
-            decoder.list(values);
+            let mut misses = [0; 256];
+            for vertices in &self.inner_and_rim {
+                decoder.list(&mut misses[..vertices.len()]);
+                vertices.iter().zip(misses).for_each(|(&vertex, miss)| values[usize::from(vertex)] = miss);
+            }
             return values
                 .iter_mut()
                 .zip(hints)
@@ -80,7 +100,7 @@ impl Predictor {
         }
         values[0] = unzigzag(decoder.number()) as u32;
         decoder.list(&mut values[1..]);
-        for (vertex, &sources) in self.0.iter().enumerate().skip(1) {
+        for (vertex, &sources) in self.sources.iter().enumerate().skip(1) {
             values[vertex] = Self::guess(sources, values, mode == 1).wrapping_add_signed(unzigzag(values[vertex]));
         }
     }
