@@ -3,7 +3,7 @@
 use cairn_renderer::framegraph::ImageDesc;
 use cairn_renderer::framegraph::ash::vk::Format;
 use cairn_renderer::model::{Light, LightKind, Material, Projection};
-use cairn_renderer::{Environment, Exposure, Picture, Sky, ToneCurve, View};
+use cairn_renderer::{Environment, Error, Exposure, Picture, Shadows, Sky, ToneCurve, View};
 use cairn_tests::scenes::{camera, model, placed};
 use cairn_tests::{Photo, Stage, rig, shapes, view};
 use glam::{DAffine3, DVec3, Vec3};
@@ -112,7 +112,7 @@ fn occlusion_darkens_a_corner_but_not_an_open_floor_at_any_scale() {
         let photo = rig().photograph(&mut stage.scene, &mut view);
         let floor = |from: f64, to: f64| photo.mean(|point| (from..to).contains(&(point.z / scale))).x;
         let (corner, open) = (floor(0.05, 0.25), floor(3.0, 9.0));
-        assert!((0.25..0.42).contains(&corner) && (open - 0.5).abs() < 0.005, "{corner} and {open} at {scale}");
+        assert!((0.12..0.36).contains(&corner) && (open - 0.5).abs() < 0.005, "{corner} and {open} at {scale}");
     }
 }
 
@@ -152,4 +152,55 @@ fn the_default_picture_keeps_a_base_color_even_under_blinding_lights() {
     stage.scene.add_light(&Light { kind: LightKind::Directional, intensity: 20_000.0, ..Light::default() }).unwrap();
     let blinded = rig().photograph(&mut stage.scene, &mut view).center();
     assert!(blinded.x > 1.5 * blinded.y && blinded.y > 1.5 * blinded.z, "{blinded}");
+}
+
+#[test]
+fn a_polished_floor_mirrors_what_stands_on_it_where_the_ray_says() {
+    let instances = [(0, placed([0.0; 3], 20.0)), (1, placed([0.0, 1.0, 0.0], 1.0))];
+    let mut model = model([shapes::floor(1), shapes::wall(1)], instances, camera([0.0, 1.5, 6.0], [0.0; 3]));
+    model.materials = vec![Material { metallic: 1.0, roughness: 0.0, ..Material::default() }, unlit(0.5 * Vec3::X)];
+    let mut stage = Stage::new(model);
+    stage.scene.set_environment(Environment::from_sky(Sky::Uniform(0.5 * Vec3::Z))).unwrap();
+    let mut view = view_with(&stage, (128, 128), Picture { reflections: true, ..Picture::PLAIN });
+    let photo = rig().photograph(&mut stage.scene, &mut view);
+    // How far out on the wall, from 0 in its middle to 1 at its edge, the ray from a point of the floor lands.
+    let landing = |point: DVec3| {
+        let along = point.z / (6.0 - point.z);
+        if point.y.abs() < 1e-3 { (point.x * (1.0 + along)).abs().max((1.5 * along - 1.0).abs()) } else { f64::NAN }
+    };
+    let (wall, sky) = (photo.mean(|point| landing(point) < 0.8), photo.mean(|point| landing(point) > 1.2));
+    assert!(wall.abs_diff_eq(0.5 * Vec3::X, 0.03) && sky.abs_diff_eq(0.5 * Vec3::Z, 0.01), "{wall} and {sky}");
+}
+
+#[test]
+fn bloom_spreads_the_share_of_light_that_it_is_given() {
+    let mut model = model([shapes::wall(1)], [(0, placed([0.0; 3], 0.1))], camera([0.0, 0.0, 3.0], [0.0; 3]));
+    model.materials[0].emissive = Vec3::ONE;
+    let mut stage = Stage::new(model);
+    stage.scene.set_environment(Environment::from_sky(Sky::Uniform(Vec3::ZERO))).unwrap();
+    let [sharp, glowing] = [0.0, 0.5].map(|bloom| {
+        let mut view = view_with(&stage, (256, 256), Picture { bloom, ..Picture::PLAIN });
+        rig().photograph(&mut stage.scene, &mut view)
+    });
+    let total = |photo: &Photo| photo.pixels.iter().map(|pixel| pixel.color.x).sum::<f32>();
+    assert!(sharp.at(140, 128).x == 0.0 && glowing.at(140, 128).x > 0.02 && glowing.center().x < 0.8);
+    assert!((total(&glowing) / total(&sharp) - 1.0).abs() < 0.05, "{} of {}", total(&glowing), total(&sharp));
+}
+
+#[test]
+fn senseless_pictures_are_refused() {
+    let (mut stage, rig) = (square_before_fence(DAffine3::IDENTITY), &mut *rig());
+    let shadowed = |shadows| Picture { shadows: Some(shadows), ..SMOOTH };
+    for picture in [
+        shadowed(Shadows { cascades: 5, ..Shadows::default() }),
+        shadowed(Shadows { size: 1 << 20, ..Shadows::default() }),
+        shadowed(Shadows { range: Some([9.0, 1.0]), ..Shadows::default() }),
+        Picture { still_samples: 0, ..SMOOTH },
+        Picture { bloom: f32::NAN, ..SMOOTH },
+        Picture { exposure: Exposure::Metered { grey: 0.2, limits: [2.0, 1.0] }, ..SMOOTH },
+    ] {
+        let mut view = view_with(&stage, (8, 8), picture);
+        let result = rig.renderer.capture(&mut rig.gpu.graph, &mut stage.scene, &mut view);
+        assert!(matches!(result, Err(Error::Invalid(_))), "{picture:?}");
+    }
 }

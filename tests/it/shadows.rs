@@ -8,7 +8,8 @@ use glam::{DAffine3, DVec3, Vec3};
 
 const HIGH_SUN: DVec3 = DVec3::new(-0.5, 0.8, -0.3);
 const LOW_SUN: DVec3 = DVec3::new(0.9, 0.12, 0.25);
-const SHADOWS: Shadows = Shadows { cascades: 4, size: 512, range: None, staggered: false, back_faces: true };
+const SHADOWS: Shadows =
+    Shadows { cascades: 4, size: 512, range: None, staggered: false, back_faces: true, contact: true };
 /// The centre and half the width of each cube. The last two are far outside the picture, each in one sun's way.
 const CUBES: [([f64; 3], f64); 5] = [
     ([0.5, 0.5, 2.0], 0.5),
@@ -154,8 +155,10 @@ fn the_edges_of_shadows_hold_still_while_the_camera_moves() {
     let mut yard = Yard::new(DVec3::ZERO, 1.0, HIGH_SUN);
     let mut above = camera([0.0, 20.0, 0.0], [0.0; 3]);
     above.projection = Projection::Orthographic { height: 9.6, near: 0.0, far: 30.0 };
-    let mut view =
-        with_shadows(view(&above, (96, 96)), Shadows { cascades: 1, size: 64, range: Some([21.0; 2]), ..SHADOWS });
+    let mut view = with_shadows(
+        view(&above, (96, 96)),
+        Shadows { cascades: 1, size: 64, range: Some([21.0; 2]), contact: false, ..SHADOWS },
+    );
     let first = rig().photograph(&mut yard.stage.scene, &mut view);
     view.camera.position.x += 0.3;
     let second = rig().photograph(&mut yard.stage.scene, &mut view);
@@ -163,4 +166,17 @@ fn the_edges_of_shadows_hold_still_while_the_camera_moves() {
     let pairs = (0..96 * 93).map(|at| (first.at(at % 93 + 3, at / 93).x, second.at(at % 93, at / 93).x));
     assert!(pairs.clone().filter(|pair| (0.1..0.4).contains(&pair.0)).count() > 100, "there are no soft edges");
     assert!(pairs.into_iter().all(|(first, second)| (first - second).abs() < 0.02));
+}
+
+#[test]
+fn a_ledge_too_fine_for_the_maps_casts_a_contact_shadow() {
+    let instances = [(0, DAffine3::from_scale(DVec3::new(1.0, 0.012, 0.02))), (1, placed([0.0; 3], 2.0))];
+    let mut stage = Stage::new(model([shapes::cube(), shapes::floor(1)], instances, camera([0.0, 1.5, 0.1], [0.0; 3])));
+    stage.scene.set_environment(sun_alone(DVec3::new(0.0, 0.5, -1.0))).unwrap();
+    let [without, with] = [false, true].map(|contact| {
+        let mut view = with_shadows(view(&stage.camera, (32, 512)), Shadows { size: 16, contact, ..SHADOWS });
+        let photo = rig().photograph(&mut stage.scene, &mut view);
+        [0.022..0.03, 0.06..0.5].map(|span| photo.mean(|point| span.contains(&point.z)).x)
+    });
+    assert!(without[0] > 0.42 && with[0] < 0.1 && with[1] == without[1], "{without:?} without, {with:?} with");
 }

@@ -85,15 +85,18 @@ fn the_sky_is_blue_at_noon_red_towards_sunset_and_dark_at_night() {
 
 #[test]
 fn haze_leaves_two_percent_of_the_contrast_at_the_visibility() {
-    let black = Material { base_color: Vec4::W, metallic: 1.0, ..Material::default() };
-    let mut stage = ball(black, cloudless(12.0, 1000.0));
-    let mut contrast = |distance: f64| {
+    let dim = Environment { sun: Vec3::ONE, ..cloudless(12.0, 1000.0) };
+    let photograph = |distance: f64, emitted: f32| {
+        let black = Material { base_color: Vec4::W, metallic: 1.0, ..Material::default() };
+        let mut stage = ball(Material { emissive: Vec3::splat(emitted), ..black }, dim.clone());
         stage.place(0, placed([0.0, 0.0, 3.0 - 1.1 * distance], 0.1 * distance));
-        let photo = photograph(&mut stage);
-        1.0 - photo.center().y / photo.at(17, 24).y
+        photograph(&mut stage)
     };
-    let found = [5.0, 250.0, 1000.0].map(&mut contrast);
-    assert!(Vec3::from(found).abs_diff_eq(Vec3::new(0.98, 0.38, 0.02), 0.035), "{found:?}");
+    let contrast = |distance| (photograph(distance, 0.5).center() - photograph(distance, 0.0).center()).y / 0.5;
+    let found = [5.0, 250.0, 1000.0].map(contrast);
+    assert!(Vec3::from(found).abs_diff_eq(Vec3::new(0.98, 0.38, 0.02), 0.025), "{found:?}");
+    let far = photograph(5000.0, 0.0);
+    assert!(far.center().abs_diff_eq(far.at(17, 24), 0.01), "the far distance is not the horizon's colour");
 }
 
 #[test]

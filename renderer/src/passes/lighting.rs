@@ -115,6 +115,7 @@ impl Inputs<'_> {
     ) -> Result<ImageHandle> {
         let (bindless, pipeline) = (&renderer.pipelines.bindless, renderer.pipelines.compute(shader, &[])?);
         let (slices, seed) = (self.view.picture().occlusion_slices, self.view.sampling.seed(self.view.frames));
+        let contact = self.view.picture().shadows.is_some_and(|shadows| shadows.contact).into();
         let mut result = frame.image(name, desc);
 
         let mut pass = frame.pass(name);
@@ -136,7 +137,7 @@ impl Inputs<'_> {
                 target: bindless.storage(cx, target)?,
                 seed,
                 slices,
-                unused: 0,
+                contact,
             };
             pipeline.dispatch(cx, &push, tiles(UVec2::new(desc.extent.width, desc.extent.height)));
             Ok(())

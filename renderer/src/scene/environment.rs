@@ -56,7 +56,7 @@ pub struct Weather {
 
 impl Default for Weather {
     fn default() -> Self {
-        Self { clouds: 0.42, visibility: 40_000.0, haze_height: 900.0 }
+        Self { clouds: 0.42, visibility: 50_000.0, haze_height: 900.0 }
     }
 }
 
@@ -110,7 +110,7 @@ impl Default for Environment {
             sky: Sky::Studio,
             to_sun: vec3(-0.45, 0.7, 0.55),
             sun: Vec3::splat(1.25),
-            background: Some(vec3(0.1, 0.105, 0.115)),
+            background: Some(vec3(0.045, 0.048, 0.055)),
         }
     }
 }

@@ -127,6 +127,8 @@ impl View {
         let matrix = self.camera.clip_from_world(size, self.camera.position);
         let fault = if size.min_element() == 0 || size.max_element() > largest {
             format!("a view of {}x{} pixels is outside 1x1 to {largest}x{largest}", size.x, size.y)
+        } else if self.settings.picture.shadows.is_some_and(|shadows| shadows.size > largest) {
+            format!("a shadow map may be at most {largest} texels wide")
         } else if !(matrix.as_mat4().is_finite() && matrix.determinant().is_normal()) {
             "the camera's position, rotation or projection is degenerate or not finite".into()
         } else if !(0.0..=1e6).contains(&self.settings.lod_error) {

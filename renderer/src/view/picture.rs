@@ -40,6 +40,8 @@ pub struct Shadows {
     pub staggered: bool,
     /// Whether faces that are turned away from the sun cast too. Closed meshes do not need that.
     pub back_faces: bool,
+    /// Adds what is too fine for the maps, by a short ray through the depth image.
+    pub contact: bool,
 }
 
 /// The factor by which post-processing multiplies radiance.
@@ -58,7 +60,7 @@ pub enum Exposure {
 
 impl Default for Shadows {
     fn default() -> Self {
-        Self { cascades: MAX_CASCADES, size: 2048, range: None, staggered: false, back_faces: true }
+        Self { cascades: MAX_CASCADES, size: 2048, range: None, staggered: false, back_faces: true, contact: true }
     }
 }
 
@@ -107,6 +109,7 @@ impl Picture {
         Self {
             shadows: self.shadows.map(lighter),
             occlusion_slices: self.occlusion_slices.min(1),
+            reflections: false,
             still_samples: self.still_samples.min(5),
             ..self
         }

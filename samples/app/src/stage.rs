@@ -169,6 +169,7 @@ impl Show {
             // The ground runs to the horizon, so the scene's bounds say nothing of what is worth a shadow.
             let height = self.view.camera.position.y.clamp(0.0, 1e5) as f32;
             shadows.range = Some([20.0 + 0.9 * height, 700.0 + 7.0 * height]);
+            shadows.back_faces = false;
         }
         self.scene.set_time(seconds);
         for (instance, transform) in self.animation.pose(seconds) {

@@ -56,12 +56,13 @@ vec3 glossy_sky(Ptr_Lighting lighting, Response response, Surface surface, float
     float level = float(REFLECTION_LEVELS - 1u) + log2(max(response.alpha, 1e-3)) / log2(ALPHA_STEP);
     vec3 sky = sample_panorama(lighting.at[0].reflections, direction, level);
     // Occlusion says little about the one direction that a mirror looks in.
-    return surface.occlusion * mix(lighting.at[0].ambient.at[0].bounce, sky, pow(max(open, 1e-3), mix(0.2, 1.0, surface.roughness)));
+    return surface.occlusion * mix(open * lighting.at[0].ambient.at[0].bounce, sky, pow(max(open, 1e-3), mix(0.2, 1.0, surface.roughness)));
 }
 
 vec3 from_sky(Ptr_Lighting lighting, Response response, Surface surface, float open) {
     vec3 mirrored = mirrored_share(response, surface.roughness);
-    vec3 matte = surface.occlusion * mix(lighting.at[0].ambient.at[0].bounce, sky_diffuse(lighting, response.normal), open);
+    // What hides the sky from a point is about as hidden itself.
+    vec3 matte = surface.occlusion * mix(open * lighting.at[0].ambient.at[0].bounce, sky_diffuse(lighting, response.normal), open);
     return response.diffuse * (1.0 - mirrored) * matte + mirrored * glossy_sky(lighting, response, surface, open);
 }
 
@@ -110,22 +111,23 @@ vec3 add_haze(Ptr_Lighting lighting, vec3 radiance, vec3 position) {
     if (lighting.at[0].haze == 0.0) return radiance;
     vec3 through = through_haze(lighting, position), direction = normalize(position + 1e-9);
     // Thin haze has the colour of the sky some way up, which has been through less air too.
-    direction.y = max(direction.y, 0.2 * through.g);
+    direction.y = max(direction.y, 0.3 * through.g);
     return mix(clear_sky(lighting.at[0].sky, direction), radiance, through);
 }
 
-// As `shade`, given the share of the sky that nearby geometry leaves open.
-vec3 shade_occluded(Ptr_Lighting lighting, Surface surface, vec3 position, float open) {
+// As `shade`, given the shares of the sky and of the sun that nearby geometry leaves open.
+vec3 shade_occluded(Ptr_Lighting lighting, Surface surface, vec3 position, float open, float sunlit) {
     if (surface.unlit) return surface.base_color;
     Response response = respond(lighting, surface, position);
     vec3 radiance = surface.emissive + from_sky(lighting, response, surface, open) + from_lights(lighting, response, position);
     vec3 to_light = lighting.at[0].sky.to_light;
-    if (dot(surface.normal, to_light) > 0.0) {
-        radiance += lighting.at[0].ambient.at[0].light * reflected(response, to_light) * sun_visibility(lighting, position, surface.normal);
+    if (sunlit * dot(surface.normal, to_light) > 0.0) {
+        sunlit *= sun_visibility(lighting, position, surface.normal);
+        radiance += lighting.at[0].ambient.at[0].light * reflected(response, to_light) * sunlit;
     }
     return min(add_haze(lighting, radiance, position), BRIGHTEST);
 }
 
 // The radiance that reaches the camera from a surface at `position`, relative to the camera: sun and shadows, sky,
 // punctual lights, emission and haze.
-vec3 shade(Ptr_Lighting lighting, Surface surface, vec3 position) { return shade_occluded(lighting, surface, position, 1.0); }
+vec3 shade(Ptr_Lighting lighting, Surface surface, vec3 position) { return shade_occluded(lighting, surface, position, 1.0, 1.0); }

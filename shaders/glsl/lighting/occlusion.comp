@@ -8,7 +8,9 @@ const uint STEPS = 6;
 // How far to look, as a share of the picture's height.
 const float REACH = 0.2;
 // An occluder is taken to be this much thicker than it is far away across the screen.
-const float THICKNESS = 2.0;
+const float THICKNESS = 4.0;
+// Makes up for the occluders that fall between the samples or off the screen.
+const float STRENGTH = 1.5;
 
 // The first of 32 sectors of a slice beyond a direction. They are even in the sine, which weighs them as Lambert does.
 uint sector(vec3 offset, vec3 tangent, vec3 normal, float side) {
@@ -48,7 +50,7 @@ float search(ivec2 pixel, float depth) {
         }
         hidden += bitCount(mask);
     }
-    return 1.0 - float(hidden) / float(32u * push.slices);
+    return pow(max(1.0 - float(hidden) / float(32u * push.slices), 1e-3), STRENGTH);
 }
 
 void main() {

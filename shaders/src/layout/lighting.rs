@@ -210,6 +210,6 @@ pub struct LightingPush {
     pub seed: u32,
     /// The directions in which each pixel looks for occluders.
     pub slices: u32,
-    /// Keeps the size a multiple of 8.
-    pub unused: u32,
+    /// Not 0 to look for contact shadows.
+    pub contact: u32,
 }

@@ -3,6 +3,9 @@
 use ash::vk;
 use cairn_framegraph::{BufferHandle, Frame, ImageHandle, Transfer};
 
+/// Depth that a compute pass can write.
+pub(crate) const MERGED_FORMAT: vk::Format = vk::Format::R32_SFLOAT;
+
 pub(crate) struct Depth {
     attachment: ImageHandle,
     /// The same values, as a compute pass wrote them. While everything samples this, the graph culls the copy that

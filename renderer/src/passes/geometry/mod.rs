@@ -11,6 +11,7 @@ mod work;
 use cairn_framegraph::{BufferHandle, Frame, ImageHandle, Pass, Stages, Storage};
 use cairn_shaders::layout::view;
 
+pub(crate) use depth::MERGED_FORMAT;
 use work::Work;
 pub(crate) use work::{Phase, draw_offset};
 
@@ -23,6 +24,8 @@ pub(crate) enum Target {
     Visibility,
     /// Depth alone, as for a shadow, in an image of the view's size.
     Depth(ImageHandle),
+    /// The same in a [`MERGED_FORMAT`] image, for a view that rasterizes in compute. It saves a copy.
+    MergedDepth(ImageHandle),
 }
 
 /// What the geometry passes leave for the rest of the frame.

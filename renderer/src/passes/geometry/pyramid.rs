@@ -1,7 +1,6 @@
 //! Builds the depth pyramid and, after the last phase, merges the depths of the two rasterizers.
 
-use ash::vk;
-use cairn_framegraph::{BufferDesc, COMPUTE, Frame, ImageDesc, Sampled, Storage};
+use cairn_framegraph::{BufferDesc, COMPUTE, Frame, Sampled, Storage};
 use cairn_shaders::PYRAMID_COMP;
 use cairn_shaders::layout::geometry::{GeometryPush, PYRAMID_TILE};
 use cairn_shaders::layout::scene::NONE;
@@ -20,8 +19,7 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<
     let mut merged =
         merges.then(|| frame.buffer("depth to copy", BufferDesc::array::<f32>(size.element_product() as usize)));
 
-    let desc = ImageDesc::d2(vk::Format::R32_SFLOAT, size.x, size.y);
-    let mut image = (merges && work.shares_merged).then(|| frame.image("merged depth", desc));
+    let mut image = work.merged.take_if(|_| merges);
 
     let (mut pass, mut declared) = work.pass(frame, "pyramid", COMPUTE, &[], 1);
     let out = &mut work.out;

@@ -5,7 +5,8 @@ use std::mem::offset_of;
 use ash::vk;
 use bytemuck::Zeroable;
 use cairn_framegraph::{
-    BufferDesc, BufferHandle, BufferRef, Context, Frame, ImageDesc, Indirect, Pass, Stages, Storage, Transfer,
+    BufferDesc, BufferHandle, BufferRef, Context, Frame, ImageDesc, ImageHandle, Indirect, Pass, Stages, Storage,
+    Transfer,
 };
 use cairn_shaders::layout::geometry::{self as layout, Bin, Counters, Draw, GeometryPush, List, Visible};
 use cairn_shaders::layout::scene::BATCH_SIZE;
@@ -13,7 +14,7 @@ use cairn_shaders::layout::view;
 use glam::UVec2;
 
 use super::depth::Depth;
-use super::{Geometry, Target};
+use super::{Geometry, MERGED_FORMAT, Target};
 use crate::Renderer;
 use crate::pipelines::{DEPTH_FORMAT, Pipeline, rows};
 use crate::scene::Tables;
@@ -58,8 +59,8 @@ pub(super) struct Work<'a, 's> {
     pub scene: &'s Tables,
     pub plan: ViewFrame,
     pub phase: Phase,
-    /// Whether later passes sample the depth that a compute pass merged.
-    pub shares_merged: bool,
+    /// Receives the depth that a compute pass merges, if later passes sample that.
+    pub merged: Option<ImageHandle>,
     pub out: Geometry,
     lists: BufferHandle,
     wishes: Option<BufferHandle>,
@@ -107,12 +108,16 @@ impl<'a, 's> Work<'a, 's> {
         let pixels = BufferDesc::array::<u64>(size.element_product() as usize);
 
         let image = |format| ImageDesc::d2(format, size.x, size.y);
-        let shares_merged = matches!(target, Target::Visibility);
-        let ids = (shares_merged && plan.hardware_raster).then(|| frame.image("visibility", image(ID_FORMAT)));
-        let depth = Depth::new(match target {
-            Target::Visibility => frame.image("depth", image(DEPTH_FORMAT)),
-            Target::Depth(depth) => depth,
-        });
+        let ids = (matches!(target, Target::Visibility) && plan.hardware_raster)
+            .then(|| frame.image("visibility", image(ID_FORMAT)));
+        let (attachment, merged) = match target {
+            Target::Visibility => {
+                (None, plan.compute_raster.then(|| frame.image("merged depth", image(MERGED_FORMAT))))
+            }
+            Target::Depth(depth) => (Some(depth), None),
+            Target::MergedDepth(depth) => (None, Some(depth)),
+        };
+        let depth = Depth::new(attachment.unwrap_or_else(|| frame.image("depth", image(DEPTH_FORMAT))));
         let out = Geometry {
             view: frame.buffer("view", BufferDesc::array::<view::View>(1)),
             constants: plan.constants,
@@ -127,7 +132,7 @@ impl<'a, 's> Work<'a, 's> {
         };
         let lists = frame.buffer("lists", BufferDesc::bytes(starts[7]));
         let wishes = scene.wishes.as_ref().map(|wishes| frame.import(wishes));
-        let mut work = Self { renderer, scene, plan, phase: Phase::Early, shares_merged, out, lists, wishes, starts };
+        let mut work = Self { renderer, scene, plan, phase: Phase::Early, merged, out, lists, wishes, starts };
         work.reset(frame);
         work
     }

@@ -7,7 +7,7 @@ use cairn_framegraph::{Frame, Image, ImageDesc, ImageHandle};
 use cairn_shaders::layout::lighting::{self as layout, MAX_CASCADES};
 use glam::UVec2;
 
-use super::geometry::{self, Geometry, Target};
+use super::geometry::{self, Geometry, MERGED_FORMAT, Target};
 use crate::cached::Cached;
 use crate::pipelines::DEPTH_FORMAT;
 use crate::scene::Tables;
@@ -18,6 +18,9 @@ use fit::Region;
 /// The cascade that is drawn beside the first in each frame, when they are staggered.
 const TURNS: [usize; 4] = [1, 2, 1, 3];
 
+/// The sine of the elevation below which the sun looks through enough layers for occlusion culling to pay.
+const LOW_SUN: f32 = 0.45;
+
 /// What a view keeps of one cascade.
 pub(crate) struct Cascade {
     pub view: View,
@@ -27,14 +30,17 @@ pub(crate) struct Cascade {
 /// The cascades in use, finest first.
 pub(crate) type ShadowMaps = [Option<(layout::Cascade, ImageHandle)>; MAX_CASCADES as usize];
 
-/// Draws the cascades that are due. `more_casters` gets each with its index, and may add to its depth.
+/// Draws more casters into the depth attachment of the finest cascade.
+pub(crate) type Casters<'c, 'a> = &'c mut dyn FnMut(&mut Frame<'a>, &mut Geometry) -> Result<()>;
+
+/// Draws the cascades that are due.
 pub(crate) fn add<'a>(
     renderer: &'a Renderer,
     frame: &mut Frame<'a>,
     scene: &Tables,
     view: &mut View,
     sky: &layout::Sky,
-    mut more_casters: impl FnMut(&mut Frame<'a>, &mut Geometry, usize) -> Result<()>,
+    mut more_casters: Option<Casters<'_, 'a>>,
 ) -> Result<ShadowMaps> {
     let mut maps = ShadowMaps::default();
     let Some(shadows) = view.picture().shadows.filter(|_| sky.light.max_element() > 0.0) else {
@@ -45,19 +51,25 @@ pub(crate) fn add<'a>(
     let settings = Settings {
         // Errors under a texel cannot show, and the offsets against acne allow for no more.
         lod_error: 1.0,
-        culling: Culling { backface: !shadows.back_faces, occlusion: false, ..Culling::ALL },
+        culling: Culling { backface: !shadows.back_faces, occlusion: sky.to_light.y < LOW_SUN, frustum: true },
         freeze_culling: false,
         picture: Picture::PLAIN,
         ..view.settings
     };
-    view.cascades.retain(|cascade| cascade.view.size == size);
+    let merges = renderer.compute_edge(&settings)?.is_some();
 
     let frame = &mut frame.scope("shadows");
     for (index, wanted) in fit::regions(&view.camera, view.size, &scene.extent, shadows, sky.to_light).enumerate() {
-        if index == view.cascades.len() {
-            let usage = Usage::DEPTH_STENCIL_ATTACHMENT | Usage::SAMPLED | Usage::TRANSFER_DST;
-            let map =
-                frame.device().create_image("shadow map", ImageDesc::d2(DEPTH_FORMAT, size.x, size.y).usage(usage))?;
+        let more_casters = more_casters.take();
+        let (format, usage, target): (_, _, fn(_) -> _) = if merges && more_casters.is_none() {
+            (MERGED_FORMAT, Usage::STORAGE, Target::MergedDepth)
+        } else {
+            (DEPTH_FORMAT, Usage::DEPTH_STENCIL_ATTACHMENT | Usage::TRANSFER_DST, Target::Depth)
+        };
+        let desc = ImageDesc::d2(format, size.x, size.y).usage(usage | Usage::SAMPLED);
+        if view.cascades.get(index).is_none_or(|cascade| *cascade.map.resource.desc() != desc) {
+            let map = frame.device().create_image("shadow map", desc)?;
+            view.cascades.truncate(index);
             view.cascades.push(Cascade { view: View::new(Camera::default(), size), map: Cached::new(map) });
         }
         let is_due = match view.sampling {
@@ -69,9 +81,9 @@ pub(crate) fn add<'a>(
         if held.is_none() {
             (cascade.view.camera, cascade.view.settings) = (wanted.camera(), settings);
             cascade.view.draws_back_faces = shadows.back_faces;
-            let target = Target::Depth(frame.import(&cascade.map.resource));
+            let target = target(frame.import(&cascade.map.resource));
             let mut geometry = geometry::add(renderer, frame, scene, &mut cascade.view, target)?;
-            more_casters(frame, &mut geometry, index)?;
+            more_casters.map_or(Ok(()), |draw| draw(frame, &mut geometry))?;
             cascade.map.set_key(frame, wanted);
         }
         maps[index] = Some((held.unwrap_or(wanted).layout(view.camera.position), frame.import(&cascade.map.resource)));
