@@ -44,7 +44,7 @@ impl Renderer {
         let color = lighting::add(self, frame, &inputs)?;
         let mut color = mirrors::add(self, frame, &inputs, color)?;
         composite::add(self, frame, &tables, view, &geometry, &lighting, layers, &mut color)?;
-        let color = antialias::add(self, frame, view, color, geometry.depth.sampled(), &gbuffer.motion)?;
+        let color = antialias::add(self, frame, view, color, &geometry, &gbuffer.motion)?;
         Ok(Outputs { color, depth: geometry.depth.into_attachment(), motion: gbuffer.motion })
     }
 

@@ -92,6 +92,20 @@ fn a_moving_object_leaves_no_trail_and_takes_no_background_along() {
 }
 
 #[test]
+fn edges_stay_smooth_while_the_camera_jerks() {
+    let square = DAffine3::from_rotation_z(0.3);
+    let (mut stage, mut rig) = (square_before_fence(square), rig());
+    let mut view = view_with(&stage, (64, 64), SMOOTH);
+    for frame in 0..20 {
+        view.camera.position.x = f64::from(frame % 2) * 0.25;
+        rig.draw(&mut stage.scene, &mut view);
+    }
+    view.camera.position.x = 0.0;
+    let error = coverage_error(&rig.snapshot(&mut stage.scene, &mut view), square);
+    assert!(error < 0.08, "coverage is out by {error}");
+}
+
+#[test]
 fn nothing_remains_of_the_picture_before_a_cut() {
     let (mut stage, mut rig) = (square_before_fence(DAffine3::IDENTITY), rig());
     let mut view = view_with(&stage, (64, 64), SMOOTH);

@@ -5,6 +5,7 @@ use cairn_framegraph::{COMPUTE, Frame, History, Image, ImageDesc, ImageHandle, S
 use cairn_shaders::ANTIALIAS_COMP;
 use cairn_shaders::layout::picture::AntialiasPush;
 
+use super::geometry::Geometry;
 use super::lighting::{COLOR_FORMAT, tiles};
 use crate::view::Sampling;
 use crate::{Renderer, Result, View};
@@ -18,14 +19,14 @@ pub(crate) fn add<'a>(
     frame: &mut Frame<'a>,
     view: &mut View,
     color: ImageHandle,
-    depth: &ImageHandle,
+    geometry: &Geometry,
     motion: &ImageHandle,
 ) -> Result<ImageHandle> {
     if !view.picture().antialiasing {
         view.history = None;
         return Ok(color);
     }
-    let (bindless, size, jitter) = (&renderer.pipelines.bindless, view.size, view.jitter());
+    let (bindless, size, depth) = (&renderer.pipelines.bindless, view.size, geometry.depth.sampled());
     let desc = ImageDesc::d2(COLOR_FORMAT, size.x, size.y);
     let kept = desc.usage(Usage::SAMPLED | Usage::STORAGE);
     let [history, trust] = view.history.get_or_insert_with(|| ["color history", "history trust"].map(History::new));
@@ -38,6 +39,7 @@ pub(crate) fn add<'a>(
     let mut result = frame.image("smooth color", desc);
 
     let mut pass = frame.pass("antialias");
+    let view = pass.read(&geometry.view, Storage(COMPUTE));
     let sources =
         [&color, depth, motion, &history.previous, &trust.previous].map(|image| pass.read(image, Sampled(COMPUTE)));
     let targets =
@@ -46,7 +48,7 @@ pub(crate) fn add<'a>(
         let [color, depth, motion, previous, previous_trust] = sources.map(|image| bindless.sampled(cx, image));
         let [history, trust, target] = targets.map(|image| bindless.storage(cx, image));
         let push = AntialiasPush {
-            jitter,
+            view: cx.address(view).into(),
             color: color?,
             depth: depth?,
             motion: motion?,
@@ -56,6 +58,7 @@ pub(crate) fn add<'a>(
             trust: trust?,
             target: target?,
             frames,
+            unused: 0,
         };
         pipeline.dispatch(cx, &push, tiles(size));
         Ok(())

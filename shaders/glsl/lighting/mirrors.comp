@@ -7,7 +7,7 @@
 const uint STEPS = 32;
 const uint HALVINGS = 5;
 // Between these, a sharp reflection gives way to the blurred sky.
-const vec2 ROUGHNESS = vec2(0.15, 0.35);
+const vec2 ROUGHNESS = vec2(0.12, 0.3);
 // How far behind a surface a ray still meets it, in pixels.
 const float THICKNESS = 10.0;
 
@@ -39,6 +39,8 @@ float trace(ivec2 pixel, float depth, vec3 direction, out ivec2 hit) {
         vec4 met = VIEW.world_from_clip * clip_at(hit, depth_at(hit));
         bool is_past = start.z + slope.z * ends.x < depth_at(hit);
         if (is_past && distance(ray.xyz / ray.w, met.xyz / met.w) > THICKNESS * pixel_width(met)) continue;
+        // The back of a surface is not on the screen. This is also how a smoothed normal's ray meets its own mesh.
+        if (dot(unpack_normal(texelFetch(uint_textures[push.surface], hit, 0)), direction) > 0.0) continue;
         vec2 border = min(point.xy, size - point.xy) / size;
         return ends.y < 2.5 ? 0.0 : smoothstep(0.0, 0.04, min(border.x, border.y));
     }

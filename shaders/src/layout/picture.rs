@@ -4,6 +4,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2};
 
+use super::view::View;
 use super::{Ptr, PtrMut};
 
 /// The blurred copies of a picture that make its glow.
@@ -27,8 +28,8 @@ pub enum ToneCurve {
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct AntialiasPush {
-    /// This frame's shift, in pixels.
-    pub jitter: Vec2,
+    /// The view.
+    pub view: Ptr<View>,
     /// This frame's colour.
     pub color: u32,
     /// Its depth.
@@ -37,7 +38,7 @@ pub struct AntialiasPush {
     pub motion: u32,
     /// The last result.
     pub previous: u32,
-    /// The motion in pixels and the count of samples behind each pixel of `previous`.
+    /// For each pixel of `previous`: its surface's own motion in pixels, its count of samples, and its depth's logarithm.
     pub previous_trust: u32,
     /// Receives the result, for the next frame.
     pub history: u32,
@@ -47,6 +48,8 @@ pub struct AntialiasPush {
     pub target: u32,
     /// How many frames `previous` holds.
     pub frames: u32,
+    /// Keeps the size a multiple of 8.
+    pub unused: u32,
 }
 
 /// Push constants of the pass that meters a picture.
