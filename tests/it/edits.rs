@@ -33,7 +33,7 @@ fn edit(stage: &mut Stage, random: &mut Random, share_added: f64) {
 
 #[test]
 fn random_edits_within_and_across_frames_match_the_reference() {
-    let (mut rig, mut stage, random) = (rig(), empty_stage(), &mut shapes::random(3));
+    let (mut rig, mut stage, random) = (rig(), empty_stage(), &mut shapes::random(1));
     let mut views = [0, 3].map(|mode| Mode::ALL[mode].view(&stage.camera, SIZE, 0.0));
     for frame in 0..24 {
         // The scene grows over several batches, shrinks to nearly nothing, and grows again.

@@ -285,7 +285,8 @@ fn shadows_fall_on_every_generator() {
     let mut rig = rig();
     for (name, plant) in [GENERATORS[0], GENERATORS[1], ("particles", spray)] {
         let mut stage = planted(plant);
-        let environment = Environment { background: Some(Vec3::ZERO), ..stage.scene.environment().clone() };
+        let environment =
+            Environment { background: Some(Vec3::ZERO), sun: Vec3::splat(8.0), ..stage.scene.environment().clone() };
         stage.scene.set_environment(environment).unwrap();
         // A roof, out of sight, between all of it and the sun.
         let to_sun = stage.scene.environment().to_sun.as_dvec3().normalize();

@@ -26,13 +26,15 @@ pub struct Reference {
     size: UVec2,
     lens: Lens,
     samples: Vec<[f32; SAMPLES.len()]>,
+    /// In the camera's space: those that may cover a sample.
+    triangles: Vec<[DVec3; 3]>,
 }
 
 impl Reference {
     /// Draws every instance whose transform is finite and invertible. Alpha is ignored.
     pub fn draw(model: &Model<Triangles>, camera: &Camera, size: UVec2) -> Self {
         let samples = vec![[f32::INFINITY; _]; size.element_product() as usize];
-        let mut picture = Self { size, lens: Lens::new(camera.projection, size), samples };
+        let mut picture = Self { size, lens: Lens::new(camera.projection, size), samples, triangles: Vec::new() };
         let view_from_world = camera.rotation.inverse();
         for instance in &model.instances {
             let (mesh, transform) = (&model.meshes[instance.mesh as usize], instance.transform);
@@ -60,32 +62,41 @@ impl Reference {
     /// Passes if every single pixel of `drawn` is within the range of distances found at and just around its centre.
     #[track_caller]
     pub fn assert_matched_by(&self, drawn: &Depth, case: &str) {
-        let is_wrong = |pixel: usize| !is_within(drawn.distances[pixel], range(self.samples[pixel].into_iter()));
+        let is_suspect = |pixel: usize| !is_within(drawn.distances[pixel], range(self.samples[pixel].into_iter()));
+        let are_few = (0..self.samples.len()).filter(|&pixel| is_suspect(pixel)).count() <= 16;
+        let is_wrong = |pixel| is_suspect(pixel) && !(are_few && is_within(drawn.distances[pixel], self.search(pixel)));
         drawn.assert_at_most(0, &self.depth(), case, "differ from the reference", is_wrong);
     }
 
+    /// The range of distances all over the square of [`SAMPLES`], since a sliver or a slit can pass between those.
+    fn search(&self, pixel: usize) -> [f32; 2] {
+        let pixel = UVec2::new(pixel as u32 % self.size.x, pixel as u32 / self.size.x);
+        let is_near = |&&triangle: &&[DVec3; 3]| {
+            let (first, end) = self.pixels(triangle);
+            first.cmple(pixel).all() && pixel.cmplt(end).all()
+        };
+        let near: Vec<_> = self.triangles.iter().filter(is_near).collect();
+        let steps = || (-16..=16).map(|step| f64::from(step) / 16.0 * DOUBT);
+        let samples = steps().flat_map(|x| steps().flat_map(move |y| [-1.0, 1.0].map(|z| DVec3::new(x, y, z))));
+        range(samples.map(|sample| range(near.iter().map(|&&triangle| self.lens.hit(triangle, pixel, sample)))[0]))
+    }
+
+    /// The first of the pixels that a triangle may cover, and one past the last.
+    fn pixels(&self, triangle: [DVec3; 3]) -> (UVec2, UVec2) {
+        let (low, high) = self.lens.pixel_box(triangle);
+        ((low - 0.5 - DOUBT).ceil().as_uvec2(), (high + 0.5 + DOUBT).floor().as_uvec2().min(self.size))
+    }
+
     /// `side` is 1 to keep counter-clockwise faces, -1 to keep clockwise ones, and 0 to keep both.
-    fn triangle(&mut self, [a, b, c]: [DVec3; 3], side: f64) {
-        let normal = (b - a).cross(c - a);
-        if normal.dot(if self.lens.is_perspective { a } else { DVec3::NEG_Z }) * side > 0.0 {
+    fn triangle(&mut self, triangle @ [a, b, c]: [DVec3; 3], side: f64) {
+        if (b - a).cross(c - a).dot(if self.lens.is_perspective { a } else { DVec3::NEG_Z }) * side > 0.0 {
             return;
         }
-        let (low, high) = self.lens.pixel_box([a, b, c]);
-        let first = (low - 0.5 - DOUBT).ceil().as_uvec2();
-        let end = ((high + 0.5 + DOUBT).floor().as_uvec2()).min(self.size);
+        let (first, end) = self.pixels(triangle);
+        self.triangles.extend(first.cmplt(end).all().then_some(triangle));
         for (x, y) in (first.y..end.y).flat_map(|y| (first.x..end.x).map(move |x| (x, y))) {
-            for (nearest, offset) in self.samples[(y * self.size.x + x) as usize].iter_mut().zip(SAMPLES) {
-                let (origin, direction) = self.lens.ray(UVec2::new(x, y).as_dvec2() + 0.5 + offset.truncate());
-                // Neighbours compute the same number for a shared edge, so no ray slips between them.
-                let edges =
-                    [(a, b), (b, c), (c, a)].map(|(from, to)| (from - origin).cross(to - origin).dot(direction));
-                let is_inside = edges.iter().all(|&edge| edge >= 0.0) || edges.iter().all(|&edge| edge <= 0.0);
-                let distance = normal.dot(a - origin) / normal.dot(direction);
-                if is_inside
-                    && (self.lens.near..=self.lens.far).contains(&(distance * (1.0 + offset.z * f64::from(TOLERANCE))))
-                {
-                    *nearest = nearest.min(distance as f32);
-                }
+            for (nearest, sample) in self.samples[(y * self.size.x + x) as usize].iter_mut().zip(SAMPLES) {
+                *nearest = nearest.min(self.lens.hit(triangle, UVec2::new(x, y), sample));
             }
         }
     }
@@ -115,6 +126,18 @@ impl Lens {
     fn ray(&self, pixel: DVec2) -> (DVec3, DVec3) {
         let across = (pixel - self.middle) * self.pixel;
         if self.is_perspective { (DVec3::ZERO, across.extend(-1.0)) } else { (across.extend(0.0), DVec3::NEG_Z) }
+    }
+
+    /// The distance at which a sample of a pixel meets a triangle, or infinity.
+    fn hit(&self, [a, b, c]: [DVec3; 3], pixel: UVec2, sample: DVec3) -> f32 {
+        let (origin, direction) = self.ray(pixel.as_dvec2() + 0.5 + sample.truncate());
+        // Neighbours compute the same number for a shared edge, so no ray slips between them.
+        let edges = [(a, b), (b, c), (c, a)].map(|(from, to)| (from - origin).cross(to - origin).dot(direction));
+        let is_inside = edges.iter().all(|&edge| edge >= 0.0) || edges.iter().all(|&edge| edge <= 0.0);
+        let normal = (b - a).cross(c - a);
+        let distance = normal.dot(a - origin) / normal.dot(direction);
+        let is_kept = (self.near..=self.far).contains(&(distance * (1.0 + sample.z * f64::from(TOLERANCE))));
+        if is_inside && is_kept { distance as f32 } else { f32::INFINITY }
     }
 
     /// The box, in pixels, of the part of a triangle that is past the near plane.

@@ -116,6 +116,8 @@ bool may_cover_sample(vec4 a, vec4 b, vec4 c) {
     ivec4 box = pixel_box(p, q, r);
     ivec2 extent = max(p, max(q, r)) - min(p, min(q, r));
     if (any(greaterThan(box.zw - box.xy, ivec2(1))) || max(extent.x, extent.y) > 8 * SUBPIXELS) return true;
+    // A rasterizer that clips at the picture's border moves edges there a little.
+    if (min(box.x, box.y) == 0 || any(equal(box.zw, ivec2(VIEW.size) - 1))) return true;
 
     bool covered = false;
     [[unroll]] for (uint index = 0u; index < 4u; index++) {
