@@ -2,7 +2,7 @@
 
 use cairn_renderer::Stats;
 use cairn_tests::scenes::{self, camera, placed, tumbled};
-use cairn_tests::{Drawn, Jury, Stage, rig, shapes};
+use cairn_tests::{Drawn, Jury, Mode, Stage, rig, shapes};
 use glam::{DQuat, DVec3};
 
 const SIZE: [u32; 2] = [97, 61];
