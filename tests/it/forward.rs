@@ -121,3 +121,26 @@ fn points_and_lines_follow_their_instances_and_hide_behind_surfaces() {
     stage.remove(1);
     expect_rows(&mut stage, &[6]);
 }
+
+#[test]
+fn of_a_dense_cloud_each_pixel_shows_its_nearest_point_unless_a_surface_hides_it() {
+    // Three sheets, of which the second is nearest. They slope through a black wall at z = 0.
+    let point = |index: u32| {
+        let (x, y, sheet) = (index % 16, index / 16 % 16, index / 256);
+        let at = (glam::uvec2(x, 15 - y).as_vec2() - 7.5) / 8.0;
+        Point {
+            position: at.extend(at.y - [0.02, 0.0, 0.01][sheet as usize]),
+            color: [16 * x as u8, 16 * y as u8, 100 * sheet as u8, 255],
+        }
+    };
+    let mut model = panes(&[(0.0, Vec4::W)]).model;
+    model.meshes[0].points = (0..3 * 256).map(point).collect();
+    let (mut rig, mut stage) = (rig(), Stage::new(model));
+    for mode in [Mode::ALL[0], Mode::ALL[4]] {
+        let shown = rig.show(&mut stage, &mut mode.view(&swatch::facing(5.0), [16, 16], 0.0));
+        for (x, y) in (0..256).map(|at| (at % 16, at / 16)) {
+            shown.assert(x, y, if y < 8 { [16.0 * x as f32, 16.0 * y as f32, 100.0] } else { [0.0; 3] });
+        }
+        assert!((shown.distances[0] - (5.0 - 7.5 / 8.0)).abs() < 1e-3);
+    }
+}

@@ -1,16 +1,19 @@
 //! Draws points and lines: the opaque ones into the G-buffer, and the others into the translucent layers.
 
 use ash::vk;
-use cairn_framegraph::{Context, DepthLoad, FRAGMENT, Frame, Load, VERTEX};
-use cairn_shaders::layout::forward::WiresPush;
-use cairn_shaders::{WIRES_FRAG, WIRES_LAYER_FRAG, WIRES_VERT};
+use cairn_framegraph::{BufferDesc, COMPUTE, Context, DepthLoad, FRAGMENT, Frame, Load, Pass, Storage, VERTEX};
+use cairn_shaders::layout::forward::{CLOUD_WORKGROUP, WiresPush};
+use cairn_shaders::{CLOUD_COMP, CLOUD_FRAG, CLOUD_VERT, Shader, WIRES_FRAG, WIRES_LAYER_FRAG, WIRES_VERT};
 
 use super::blended::Layers;
 use super::geometry::Geometry;
 use super::resolve::{GBuffer, MOTION_FORMAT, SURFACE_FORMAT};
-use crate::pipelines::{Depth, Pipeline, PipelineDesc};
+use crate::pipelines::{Depth, Pipeline, PipelineDesc, rows};
 use crate::scene::{Tables, WireDraw};
 use crate::{Renderer, Result};
+
+/// With more than one opaque point to this many pixels, they are drawn in compute if triangles are.
+const CLOUD_PIXELS: u32 = 8;
 
 /// The draws of points and of lines, where there are any.
 struct Draws<'a>([Option<(Pipeline<'a>, WireDraw)>; 2]);
@@ -31,10 +34,15 @@ impl<'a> Draws<'a> {
 
     fn record(self, cx: &Context<'_>, push: WiresPush) {
         for (pipeline, draw) in self.0.into_iter().flatten() {
-            let push =
-                WiresPush { vertices: draw.vertices.into(), runs: draw.runs.into(), run_count: draw.run_count, ..push };
-            pipeline.draw(cx, &push, draw.vertex_count, 1);
+            pipeline.draw(cx, &draw.push(push), draw.vertex_count, 1);
         }
+    }
+}
+
+impl WireDraw {
+    fn push(self, rest: WiresPush) -> WiresPush {
+        let Self { vertices, runs, run_count, vertex_count } = self;
+        WiresPush { vertices: vertices.into(), runs: runs.into(), run_count, vertex_count, ..rest }
     }
 }
 
@@ -46,14 +54,14 @@ pub(crate) fn add<'a>(
     gbuffer: &mut GBuffer,
     layers: &mut Layers,
 ) -> Result<()> {
-    let [opaque, translucent] = scene.wires;
-    let desc = PipelineDesc::new(&[&WIRES_VERT, &WIRES_FRAG]).color(SURFACE_FORMAT, None).color(MOTION_FORMAT, None);
-    if let Some(draws) = Draws::new(renderer, desc.depth(Depth::Write), opaque)? {
+    let [mut opaque, translucent] = scene.wires;
+    if geometry.pixels.is_some() && opaque[0].vertex_count > geometry.constants.size.element_product() / CLOUD_PIXELS {
+        add_cloud(renderer, frame, scene, geometry, gbuffer, std::mem::take(&mut opaque[0]))?;
+    }
+    if let Some(draws) = Draws::new(renderer, into_gbuffer(&[&WIRES_VERT, &WIRES_FRAG]), opaque)? {
         let mut pass = frame.pass("wires");
         let view = geometry.read_view(&mut pass, scene, VERTEX | FRAGMENT);
-        pass.color(&mut gbuffer.surface, Load::Keep);
-        pass.color(&mut gbuffer.motion, Load::Keep);
-        pass.depth(geometry.depth.attachment_mut(), DepthLoad::Keep);
+        attach(&mut pass, geometry, gbuffer);
         pass.record(move |cx| draws.record(cx, WiresPush { view: cx.address(view).into(), ..Default::default() }));
     }
     let desc = PipelineDesc::new(&[&WIRES_VERT, &WIRES_LAYER_FRAG]).depth(Depth::Test);
@@ -66,4 +74,49 @@ pub(crate) fn add<'a>(
         });
     }
     Ok(())
+}
+
+/// Finds each pixel's nearest point in compute, so that the hardware draws one triangle in place of them all.
+fn add_cloud<'a>(
+    renderer: &'a Renderer,
+    frame: &mut Frame<'a>,
+    scene: &Tables,
+    geometry: &mut Geometry,
+    gbuffer: &mut GBuffer,
+    points: WireDraw,
+) -> Result<()> {
+    let push = move |cx: &Context<'_>, view, pixels| {
+        points.push(WiresPush {
+            view: cx.address(view).into(),
+            pixels: cx.address(pixels).into(),
+            ..Default::default()
+        })
+    };
+    let mut nearest =
+        frame.buffer("nearest points", BufferDesc::array::<u64>(geometry.constants.size.element_product() as usize));
+    frame.fill(&mut nearest, 0);
+
+    let pipeline = renderer.pipelines.compute(&CLOUD_COMP, &[])?;
+    let mut pass = frame.pass("cloud points");
+    let (view, pixels) = (geometry.read_view(&mut pass, scene, COMPUTE), pass.modify(&mut nearest, Storage(COMPUTE)));
+    pass.record(move |cx| {
+        pipeline.dispatch(cx, &push(cx, view, pixels), rows(points.vertex_count.div_ceil(CLOUD_WORKGROUP)))
+    });
+
+    let pipeline = renderer.pipelines.get(into_gbuffer(&[&CLOUD_VERT, &CLOUD_FRAG]))?;
+    let mut pass = frame.pass("cloud");
+    let (view, pixels) = (geometry.read_view(&mut pass, scene, FRAGMENT), pass.read(&nearest, Storage(FRAGMENT)));
+    attach(&mut pass, geometry, gbuffer);
+    pass.record(move |cx| pipeline.draw(cx, &push(cx, view, pixels), 3, 1));
+    Ok(())
+}
+
+fn into_gbuffer(shaders: &[&'static Shader]) -> PipelineDesc {
+    PipelineDesc::new(shaders).color(SURFACE_FORMAT, None).color(MOTION_FORMAT, None).depth(Depth::Write)
+}
+
+fn attach(pass: &mut Pass<'_, '_>, geometry: &mut Geometry, gbuffer: &mut GBuffer) {
+    pass.color(&mut gbuffer.surface, Load::Keep);
+    pass.color(&mut gbuffer.motion, Load::Keep);
+    pass.depth(geometry.depth.attachment_mut(), DepthLoad::Keep);
 }

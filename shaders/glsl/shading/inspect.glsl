@@ -1,15 +1,12 @@
 // The debug views. Colours come from what a thing is, never from its place in a list, so they hold from frame to frame.
 
 #include "lib/material.glsl"
+#include "lib/numbers.glsl"
 
 // False for `DEBUG_VIEW_SHADED`, whose shaders then hold none of this.
 layout(constant_id = 1) const bool INSPECTING = false;
 
-uint stir(uint state, uint value) {
-    state = (state ^ value) * 0x9e3779b1u;
-    state = (state ^ state >> 15) * 0x85ebca77u;
-    return state ^ state >> 13;
-}
+uint stir(uint state, uint value) { return scramble(state * 0x9e3779b1u + value); }
 
 vec3 hue(float turns) { return clamp(abs(fract(turns + vec3(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0, 0.0, 1.0); }
 

@@ -15,6 +15,8 @@ pub const SORTED_LAYERS: u32 = 32;
 pub const ALPHA_WORKGROUP: u32 = 64;
 /// The length of the list of their tiles. Past it, one workgroup draws all of a triangle, which is only slower.
 pub const ALPHA_TILES: u32 = 1_048_576;
+/// Points in a workgroup of the compute pass that draws many.
+pub const CLOUD_WORKGROUP: u32 = 128;
 
 /// A list of translucent fragments for each pixel, in no order.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -126,8 +128,10 @@ pub struct WiresPush {
     pub runs: Ptr<WireRun>,
     /// Receives translucent fragments.
     pub layers: Layers,
+    /// For points drawn in compute: the index and the bits of the depth of the nearest at each pixel.
+    pub pixels: PtrMut<UVec2>,
     /// The length of `runs`.
     pub run_count: u32,
-    /// Keeps the size a multiple of 8.
-    pub unused: u32,
+    /// In all of them together.
+    pub vertex_count: u32,
 }

@@ -1,0 +1,15 @@
+// Puts the points that `cloud.comp` kept through the depth test, into the G-buffer.
+
+#include "forward/wires.glsl"
+
+layout(location = 0) out uvec4 surface;
+layout(location = 1) out vec2 motion;
+
+void main() {
+    uvec2 kept = Ptr_uvec2(push.pixels).at[pixel_index(uvec2(gl_FragCoord.xy))];
+    if (kept.y == 0u) discard;
+    WireFragment wire;
+    load_wire(kept.x, wire);
+    resolve_wire(wire, surface, motion);
+    gl_FragDepth = uintBitsToFloat(kept.y);
+}
