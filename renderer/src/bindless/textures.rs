@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::vk;
-use cairn_framegraph::{Device, Image, Sampled};
+use cairn_framegraph::{Device, Image, Resource, Sampled};
 use cairn_meshlet::model::{Filter, Sampler, Wrap};
 
 use super::{Bindless, PASS_IMAGES, SAMPLERS, TEXTURES};
@@ -25,7 +25,7 @@ struct Shared {
 
 /// An image with a descriptor, which is free again once this is dropped and the GPU is done.
 pub(crate) struct BoundImage {
-    _image: Image,
+    image: Image,
     index: u32,
     set: TextureSet,
 }
@@ -62,6 +62,11 @@ impl BoundImage {
     pub(crate) fn index(&self) -> u32 {
         self.index
     }
+
+    /// Whether a frame that filled it was submitted.
+    pub(crate) fn is_filled(&self) -> bool {
+        self.image.last_written().is_some()
+    }
 }
 
 impl Drop for BoundImage {
@@ -81,7 +86,7 @@ impl Bindless {
         let index = lock(&self.textures.0.free_images).pop();
         let index = index.ok_or_else(|| Error::Invalid(format!("materials use more than {TEXTURES} textures")))?;
         self.write(0, index, vk::DescriptorImageInfo::default().image_view(image.view()).image_layout(Sampled::LAYOUT));
-        Ok(BoundImage { _image: image, index, set: self.textures.clone() })
+        Ok(BoundImage { image, index, set: self.textures.clone() })
     }
 
     /// The index in `samplers` of a material's sampler. `anisotropy` is the most that the device allows.

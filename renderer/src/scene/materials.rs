@@ -105,10 +105,10 @@ impl Materials {
             .ok_or_else(|| Error::Invalid(format!("material {name:?} has a number that is not finite")))
     }
 
-    /// Has the next upload send everything.
+    /// Has the next upload send whatever an abandoned frame may have had.
     pub(super) fn forget_uploads(&mut self) {
         self.table.forget_uploads();
-        self.textures.forget_uploads();
+        self.textures.forget_images(|image| !image.is_filled());
     }
 
     /// Sends what changed, and returns the table and its address. A pass that reads it may sample every texture.
@@ -116,7 +116,7 @@ impl Materials {
         let set = renderer.pipelines.bindless.texture_set();
         if self.bound_in.as_ref() != Some(set) {
             self.bound_in = Some(set.clone());
-            self.textures.forget_uploads();
+            self.textures.forget_images(|_| true);
         }
         let images = self.textures.upload(renderer, frame)?;
         if !images.is_empty() {

@@ -79,9 +79,11 @@ impl Textures {
         self.entries.get(key)?.readings.iter().find(|reading| reading.content == content)?.resident.as_ref()
     }
 
-    /// Has the next upload send everything.
-    pub(super) fn forget_uploads(&mut self) {
-        self.entries.iter_mut().flat_map(|(_, entry)| &mut entry.readings).for_each(|reading| reading.resident = None);
+    /// Has the next upload make these images again.
+    pub(super) fn forget_images(&mut self, is_lost: impl Fn(&BoundImage) -> bool) {
+        for reading in self.entries.iter_mut().flat_map(|(_, entry)| &mut entry.readings) {
+            reading.resident.take_if(|resident| is_lost(&resident.image));
+        }
         self.is_changed = true;
     }
 

@@ -224,6 +224,9 @@ impl fmt::Display for Stats {
         if self.overflowed {
             write!(formatter, " | lists full: error raised to {:.2} px", self.lod_error)?;
         }
+        if self.dropped_fragments > 0 {
+            write!(formatter, " | {} translucent fragments dropped", Short(self.dropped_fragments))?;
+        }
         if let Some(error) = self.residency.limited_to_error {
             write!(formatter, " | geometry budget full: error up to {error:.2} px")?;
         }
