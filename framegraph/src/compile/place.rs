@@ -1,7 +1,5 @@
 //! Where transients lie: largest first, each at the lowest offset that is free for all of its life.
 
-use std::cmp::Reverse;
-
 use ash::vk;
 
 use super::{Slot, Target, peak_bytes};
@@ -15,12 +13,14 @@ pub(super) fn place(slots: &mut [Slot], target: &Target, occupancy: &mut Occupan
     let mut heaps = Vec::new();
     for queue in Queue::ALL {
         let own = slots.iter().zip(0..).filter(|(slot, _)| slot.queue == queue);
-        let mut order: Vec<_> = own.map(|(slot, index)| (Reverse(slot.size), slot.first, index)).collect();
+        let mut order: Vec<_> = own.map(|(slot, index)| (slot.size, slot.first, index)).collect();
         let peak = peak_bytes(order.iter().map(|turn| &slots[turn.2 as usize]), Slot::padded_size);
         let first_heap = heaps.len();
         let mut attempt = |order: &mut [Turn], slots: &mut [Slot]| {
             heaps.truncate(first_heap);
-            order.sort_unstable();
+            order.sort_unstable_by_key(|&(weight, first, index)| {
+                u128::from(!weight) << 64 | u128::from(first) << 32 | u128::from(index)
+            });
             fill_heaps(order, slots, target, occupancy, &mut heaps);
             match &heaps[first_heap..] {
                 [heap] if target.aliasing => {
@@ -40,7 +40,7 @@ pub(super) fn place(slots: &mut [Slot], target: &Target, occupancy: &mut Occupan
                 attempt(&mut best.1, slots);
             }
             // Whatever stuck out goes earlier next time, as if it were twice the size.
-            for (Reverse(weight), _, index) in &mut order {
+            for (weight, _, index) in &mut order {
                 let slot = &slots[*index as usize];
                 *weight <<= u32::from(slot.offset + slot.size > peak);
             }
@@ -49,8 +49,8 @@ pub(super) fn place(slots: &mut [Slot], target: &Target, occupancy: &mut Occupan
     heaps
 }
 
-/// A slot's place in the queue for memory: (weight, first level, index). Among equals, going by birth wastes nothing.
-type Turn = (Reverse<u64>, u32, u32);
+/// A slot's place in the queue for memory: (weight, first level, index). The heaviest go first, and equals by birth.
+type Turn = (u64, u32, u32);
 
 /// Places the slots in `order`, beginning another heap for those that a heap's type or size shuts out.
 fn fill_heaps(
@@ -97,10 +97,19 @@ fn fill_heaps(
 struct Ranges(Vec<(u64, u64)>);
 
 impl Ranges {
+    /// How many ranges end before `offset`. Most lists are so short that counting beats searching.
+    #[inline]
+    fn before(&self, offset: u64) -> usize {
+        match self.0.len() {
+            ..=8 => self.0.iter().filter(|range| range.1 < offset).count(),
+            _ => self.0.partition_point(|range| range.1 < offset),
+        }
+    }
+
     /// The lowest aligned offset, from `offset` on, at which `size` bytes are free.
     #[inline]
     fn skip(&self, mut offset: u64, size: u64, alignment: u64) -> u64 {
-        for &(start, end) in &self.0[self.0.partition_point(|range| range.1 <= offset)..] {
+        for &(start, end) in &self.0[self.before(offset + 1)..] {
             if start >= offset + size {
                 break;
             }
@@ -111,7 +120,7 @@ impl Ranges {
 
     #[inline]
     fn add(&mut self, start: u64, end: u64) {
-        let first = self.0.partition_point(|range| range.1 < start);
+        let first = self.before(start);
         let count = self.0[first..].iter().take_while(|range| range.0 <= end).count();
         if count == 0 {
             self.0.insert(first, (start, end));
@@ -152,7 +161,7 @@ impl Occupancy {
     fn reset(&mut self, levels: usize, longest_life: usize) {
         self.tiers.clear();
         let mut count = 0;
-        for tier in 0..=(longest_life / 2).max(1).ilog2() as usize / TIER_BITS {
+        for tier in 0..=(longest_life / 4).max(1).ilog2() as usize / TIER_BITS {
             self.tiers.push(count);
             count += (levels >> (tier * TIER_BITS)) + 1;
         }
@@ -187,19 +196,19 @@ impl Occupancy {
 
     #[inline]
     fn lowest_free(&self, size: u64, alignment: u64) -> u64 {
-        let mut offset = 0;
-        loop {
-            let start = offset;
-            for &node in &self.within {
-                offset = self.nodes[node].any.skip(offset, size, alignment);
-            }
-            for &node in &self.across {
-                offset = self.nodes[node].all.skip(offset, size, alignment);
-            }
-            if offset == start {
-                return offset;
-            }
+        let count = self.within.len() + self.across.len();
+        // It goes round the lists until all of them in a row have accepted one offset.
+        let (mut offset, mut accepted, mut turn) = (0, 0, 0);
+        while accepted < count {
+            let ranges = match self.within.get(turn) {
+                Some(&node) => &self.nodes[node].any,
+                None => &self.nodes[self.across[turn - self.within.len()]].all,
+            };
+            let free = ranges.skip(offset, size, alignment);
+            accepted = if free == offset { accepted + 1 } else { 1 };
+            (offset, turn) = (free, if turn + 1 == count { 0 } else { turn + 1 });
         }
+        offset
     }
 
     #[inline]

@@ -4,7 +4,7 @@
 //! one before. A pass goes as early as that allows, so that independent work overlaps, unless all that it would gain
 //! is to keep its output alive for longer.
 
-use ash::vk;
+use std::hint::select_unpredictable;
 
 use super::cells::{Cells, Touch};
 use crate::{
@@ -24,14 +24,16 @@ pub(super) struct Schedule {
     pub(super) depth: u32,
 }
 
-/// What the reads of one run have in common. `None` for a write.
-type Kind = Option<(vk::ImageLayout, Queue)>;
+/// What the reads of one run have in common: a layout and an owner. One number, since it is compared so often.
+type Kind = u64;
+const WRITE: Kind = u64::MAX;
 
 #[inline]
 fn kind(shape: &Shape, touch: &Touch, queue: Queue) -> Kind {
     let access = &shape.accesses[touch.access as usize];
     let owner = queue != Queue::Graphics && shape.resources[access.resource as usize].is_exclusive();
-    (access.verb == Verb::Read).then_some((access.flags.layout, if owner { queue } else { Queue::Graphics }))
+    let read = u64::from(access.flags.layout.as_raw() as u32) << 2 | if owner { queue as u64 } else { 0 };
+    select_unpredictable(access.verb == Verb::Read, read, WRITE)
 }
 
 /// A cell's latest two runs in a sweep, each reduced to one value.
@@ -44,22 +46,24 @@ struct Runs<T> {
 
 impl<T: Copy> Runs<T> {
     fn new(value: T) -> Self {
-        Self { kind: None, latest: value, before: value }
+        Self { kind: WRITE, latest: value, before: value }
+    }
+
+    #[inline]
+    fn continues(&self, kind: Kind) -> bool {
+        (kind != WRITE) & (kind == self.kind)
     }
 
     /// The value of the run that an access of this kind must keep clear of.
     #[inline]
     fn neighbour(&self, kind: Kind) -> T {
-        if kind.is_some() && kind == self.kind { self.before } else { self.latest }
+        select_unpredictable(self.continues(kind), self.before, self.latest)
     }
 
     #[inline]
     fn add(&mut self, kind: Kind, value: T, merge: impl Fn(T, T) -> T) {
-        if kind.is_some() && kind == self.kind {
-            self.latest = merge(self.latest, value);
-        } else {
-            *self = Self { kind, latest: value, before: self.latest };
-        }
+        let latest = select_unpredictable(self.continues(kind), merge(self.latest, value), value);
+        *self = Self { kind, latest, before: self.neighbour(kind) };
     }
 }
 

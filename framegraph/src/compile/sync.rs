@@ -1,5 +1,7 @@
 //! Barriers, waits and ownership transfers, found by walking the steps in order with the state of every cell.
 
+use std::hint::select_unpredictable;
+
 use ash::vk::{self, AccessFlags as A, ImageLayout as Layout};
 
 use super::{OPENING_STEPS, Outcome, Plan, Reason, Scope, Slot, Step, Target, Transition, Use, cells::Cells};
@@ -37,9 +39,9 @@ impl Work {
 
     #[inline]
     fn merge(&mut self, other: Self) {
-        if other.step != NONE && (self.step == NONE || other.step >= self.step) {
-            (self.step, self.pass) = (other.step, other.pass);
-        }
+        // Adding 1 turns `NONE` into the earliest step of all.
+        let is_later = other.step.wrapping_add(1) >= self.step.wrapping_add(1);
+        (self.step, self.pass) = select_unpredictable(is_later, (other.step, other.pass), (self.step, self.pass));
         self.scope |= other.scope;
     }
 }
@@ -208,17 +210,17 @@ impl Walk<'_> {
         });
     }
 
-    /// For each queue, the work on a resource that nothing has waited for yet.
+    /// Adds, for each queue, the work on a resource that nothing has waited for yet.
     #[inline]
-    fn outstanding(&self, resource: u32) -> [Work; 3] {
-        let mut all = [Work::NONE; 3];
+    fn add_outstanding(&self, resource: u32, all: &mut [Work; 3]) {
         for cell in &self.states[self.cells.of_resource(resource)] {
-            all.iter_mut().zip(cell.reads).for_each(|(all, read)| all.merge(read));
+            for (all, read) in all.iter_mut().zip(&cell.reads).filter(|(_, read)| read.step != NONE) {
+                all.merge(*read);
+            }
             if let Some(queue) = self.queue_of(cell.write) {
                 all[queue as usize].merge(cell.write);
             }
         }
-        all
     }
 
     /// Moves a transient into its memory, behind whatever was there.
@@ -230,19 +232,16 @@ impl Walk<'_> {
         let evicted = &tenants[first..first + count];
 
         let mut before = earlier_frames(self.shape.transient_queues);
-        for tenant in evicted {
-            before.iter_mut().zip(self.outstanding(tenant.2)).for_each(|(before, work)| before.merge(work));
-        }
+        evicted.iter().for_each(|tenant| self.add_outstanding(tenant.2, &mut before));
         self.states[self.cells.of_resource(slot.resource)].iter_mut().for_each(|cell| cell.reads = before);
 
         let left = evicted.first().filter(|tenant| tenant.0 < start).map(|tenant| (tenant.0, start, tenant.2));
         let right = evicted.last().filter(|tenant| tenant.1 > end).map(|tenant| (end, tenant.1, tenant.2));
         let tenants = &mut self.tenants[slot.heap as usize];
-        if let (1, None, None) = (count, left, right) {
-            tenants[first] = (start, end, slot.resource);
-        } else {
-            tenants.splice(first..first + count, left.into_iter().chain([(start, end, slot.resource)]).chain(right));
-        }
+        let pieces = [left.unwrap_or_default(), (start, end, slot.resource), right.unwrap_or_default()];
+        let last = 1 + usize::from(right.is_some());
+        // A slice has an exact length, which lets `splice` move the tail only once.
+        tenants.splice(first..first + count, pieces[usize::from(left.is_none())..=last].iter().copied());
     }
 
     /// Adds to the current step what a request needs, and updates the cell.
@@ -301,9 +300,11 @@ impl Walk<'_> {
         let queue = self.plan.steps[step as usize].queue;
         let cell = self.states[request.cell as usize];
         let (mut src, mut earlier) = (Scope::default(), Work::NONE);
-        for work in [cell.write].into_iter().chain(cell.reads).filter(|work| work.step != NONE) {
-            src |= self.follow(work, queue);
-            earlier.merge(work);
+        for work in [cell.write, cell.reads[0], cell.reads[1], cell.reads[2]] {
+            if work.step != NONE {
+                src |= self.follow(work, queue);
+                earlier.merge(work);
+            }
         }
 
         let shape = &self.shape.resources[resource as usize];
@@ -377,7 +378,8 @@ impl Walk<'_> {
     /// Finds the step after which each transient is dead, where its last uses are all on one queue.
     fn poison(&mut self) {
         for slot in 0..self.plan.slots.len() {
-            let outstanding = self.outstanding(self.plan.slots[slot].resource);
+            let mut outstanding = [Work::NONE; 3];
+            self.add_outstanding(self.plan.slots[slot].resource, &mut outstanding);
             let mut steps = outstanding.iter().map(|work| work.step).filter(|&step| step != NONE);
             if let (Some(step), None) = (steps.next(), steps.next()) {
                 self.plan.poisons.push((step, slot as u32));

@@ -238,12 +238,18 @@ fn transient_memory_stays_near_the_peak_of_live_bytes() {
     for seed in 0..200 {
         let (rng, (_spy, mut graph)) = (&mut Rng::with_seed(seed), spied(fake::desc()));
         let mut frame = graph.begin_frame().unwrap();
-        let (window, mut buffers) = (rng.usize(4..60), Vec::new());
-        for _ in 0..rng.usize(10..200) {
+        // The first few are single chains, in which some buffers live for over a thousand levels.
+        let is_chain = seed < 2;
+        let (window, passes) = if is_chain { (1500, 1500) } else { (rng.usize(4..100), rng.usize(10..200)) };
+        let mut buffers = Vec::new();
+        for _ in 0..passes {
             let mut output = frame.buffer("buffer", BufferDesc::bytes(rng.u64(1..16) << rng.u32(10..16)));
             let mut pass = frame.pass("pass").keep();
             for _ in 0..buffers.len().min(3) {
                 pass.read(&buffers[rng.usize(buffers.len().saturating_sub(window)..buffers.len())], Transfer);
+            }
+            if let Some(last) = buffers.last().filter(|_| is_chain) {
+                pass.read(last, Transfer);
             }
             pass.overwrite(&mut output, Transfer);
             buffers.push(output);
