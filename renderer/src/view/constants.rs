@@ -13,7 +13,7 @@ use crate::{Error, Renderer, Result};
 const LARGEST_SIDE: u32 = 16_384;
 
 /// In pixels. A larger triangle holds up its workgroup, and past 100 its edge functions would overflow.
-const LARGEST_SMALL_TRIANGLE: f32 = 32.0;
+const LARGEST_SMALL_TRIANGLE: f32 = 56.0;
 
 /// One frame of one view.
 pub(crate) struct ViewFrame {

@@ -3,6 +3,9 @@
 // If the groups then want more slots than there are, the same shader runs twice more: to measure the demand at each
 // higher threshold, and to select again at the lowest that fits.
 
+layout(constant_id = 2) const uint INSTANCE_TAPS = 4;
+#define TAPS INSTANCE_TAPS
+
 #include "geometry/select.glsl"
 
 layout(local_size_x = BATCH_SIZE) in;

@@ -3,6 +3,11 @@
 #include "layout/geometry.glsl"
 #include "lib/placement.glsl"
 
+// A shader may read more texels for a tighter test.
+#ifndef TAPS
+#define TAPS PYRAMID_TAPS
+#endif
+
 // Bounds in clip space: the centre, and how each clip coordinate changes along the object's axes.
 struct Projected {
     vec4 center;
@@ -75,15 +80,15 @@ bool is_hidden(Projected bounds, Ptr_uint pyramid) {
 
     // The finest level at which the taps cover the footprint.
     ivec2 span = footprint.last - footprint.first;
-    int shift = max(findMSB(uint(max(span.x, span.y)) / PYRAMID_TAPS) + 1, 1);
-    if (any(greaterThanEqual((footprint.last >> shift) - (footprint.first >> shift), ivec2(PYRAMID_TAPS)))) shift++;
+    int shift = max(findMSB(uint(max(span.x, span.y)) / TAPS) + 1, 1);
+    if (any(greaterThanEqual((footprint.last >> shift) - (footprint.first >> shift), ivec2(TAPS)))) shift++;
     uvec2 first = footprint.first >> shift, last = footprint.last >> shift;
     uvec2 level = VIEW.pyramid_levels[shift - 1];
 
     uint farthest = ~0u;
-    [[unroll]] for (uint y = 0; y < PYRAMID_TAPS; y++) {
+    [[unroll]] for (uint y = 0; y < TAPS; y++) {
         uint row = level.x + min(first.y + y, last.y) * level.y;
-        [[unroll]] for (uint x = 0; x < PYRAMID_TAPS; x++) {
+        [[unroll]] for (uint x = 0; x < TAPS; x++) {
             farthest = min(farthest, pyramid.at[row + min(first.x + x, last.x)]);
         }
     }

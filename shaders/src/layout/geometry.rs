@@ -39,7 +39,7 @@ pub const COARSENING_FLOOR: f32 = 0.03125;
 pub const TALLY_SHARDS: u32 = 16;
 /// The side in pixels of what one workgroup reduces for the depth pyramid.
 pub const PYRAMID_TILE: u32 = 64;
-/// The texels along each side of what one occlusion test reads.
+/// The fewest texels along each side of what one occlusion test reads.
 pub const PYRAMID_TAPS: u32 = 4;
 /// The most vertices of a meshlet in the narrow mesh shader.
 pub const NARROW_VERTICES: u32 = 64;

@@ -1,7 +1,7 @@
 //! From batches of instances to the groups of meshlets that may be visible.
 
 use cairn_framegraph::{COMPUTE, Frame};
-use cairn_shaders::layout::geometry::{Attempt, LIST_WORKGROUP, Work as List};
+use cairn_shaders::layout::geometry::{Attempt, LIST_WORKGROUP, PYRAMID_TAPS, Work as List};
 use cairn_shaders::{BATCHES_COMP, DEFERRED_COMP, GROUPS_COMP, INSTANCES_COMP};
 
 use super::work::{Phase, Use, Work};
@@ -20,6 +20,8 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<
         pass.record(move |cx| batches.dispatch(cx, &declared.push(cx), workgroups));
     }
 
+    // A tighter test pays where every triangle that it saves would have gone to the hardware.
+    let taps = if work.plan.compute_raster { PYRAMID_TAPS } else { 2 * PYRAMID_TAPS };
     let steps = [
         ("instances", &INSTANCES_COMP, Attempt::First, List::Batches),
         ("groups", &GROUPS_COMP, Attempt::First, List::Spans),
@@ -29,7 +31,7 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<
     ];
     let steps = &steps[..if work.plan.lengths.may_overflow { 4 } else { 2 }];
     for (index, &(name, shader, attempt, list)) in steps.iter().enumerate() {
-        let pipeline = pipelines.compute(shader, &[attempt as u32, tests_batches.into()])?;
+        let pipeline = pipelines.compute(shader, &[attempt as u32, tests_batches.into(), taps])?;
         // Deferred groups have their slots, so they can join the lists once nothing will empty those again.
         let is_last = work.phase == Phase::Late && index + 1 == steps.len();
         let deferred = is_last.then(|| pipelines.compute(&DEFERRED_COMP, &[])).transpose()?;
