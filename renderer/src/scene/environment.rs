@@ -56,7 +56,7 @@ pub struct Weather {
 
 impl Default for Weather {
     fn default() -> Self {
-        Self { clouds: 0.42, visibility: 50_000.0, haze_height: 900.0 }
+        Self { clouds: 0.42, visibility: 40_000.0, haze_height: 900.0 }
     }
 }
 

@@ -94,7 +94,7 @@ impl Picture {
     pub fn outdoors() -> Self {
         Self {
             shadows: Some(Shadows { staggered: true, ..Shadows::default() }),
-            exposure: Exposure::Metered { grey: 0.22, limits: [0.55, 1.3] },
+            exposure: Exposure::Metered { grey: 0.255, limits: [0.55, 1.45] },
             reflections: true,
             bloom: 0.045,
             tone_curve: ToneCurve::Filmic,

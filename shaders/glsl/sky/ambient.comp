@@ -5,6 +5,7 @@
 
 // Each harmonic's squared constant, times the share of its band that a matte surface returns (1, 2/3 and 1/4).
 const float FACTORS[9] = float[](1.0, 2.0, 2.0, 2.0, 3.75, 3.75, 3.75, 0.3125, 0.9375);
+const vec3 WALL_ALBEDO = vec3(0.42, 0.38, 0.32);
 const uint LANES = TILE * TILE;
 
 shared vec3 sums[LANES][9];
@@ -31,7 +32,7 @@ void main() {
         bool outdoors = push.sky.kind == SKY_KIND_ATMOSPHERE;
         vec3 light = push.sky.light * (outdoors ? transmittance(0.3, push.sky.to_light.y) : vec3(1.0));
         push.ambient.at[0].light = light;
-        // A sphere in the sun catches a quarter of the illuminance, and half of that is shadowed.
-        push.ambient.at[0].bounce = (outdoors ? 1.3 * GROUND_ALBEDO : vec3(0.25)) * (0.6 * sum + light / (8.0 * PI));
+        // A sphere in the sun catches a quarter of the illuminance on average, and half of that is shadowed.
+        push.ambient.at[0].bounce = (outdoors ? WALL_ALBEDO : vec3(0.25)) * (0.6 * sum + light / (8.0 * PI));
     }
 }
