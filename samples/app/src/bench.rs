@@ -26,6 +26,7 @@ const DETAILED_EVERY: u32 = 4;
 /// Times the scene, along its tour if it has one and the flags place no camera, and prints medians.
 pub fn bench(content: Content, flags: &Flags, json: bool) -> Result<()> {
     let mut stage = Stage::new(flags, &[])?;
+    let content = stage.rehearse(content, flags)?;
     let mut show = Show::new(&stage, content, flags, stage.picture_size(flags), true)?;
 
     let (still, longest_lap) = if stage.gpu.is_cpu() { (4, 8) } else { (400, 1600) };

@@ -29,6 +29,9 @@ pub struct Content {
     pub hour: Option<f32>,
     /// Adds what a model cannot hold.
     pub dress: Option<Dresser>,
+    /// Makes the scene to be shown, for which this one is only a small stand-in. The driver compiles the shaders that
+    /// the stand-in needs meanwhile, which takes a software device longer than the rest of its start.
+    pub successor: Option<Box<dyn FnOnce() -> Result<Content> + Send>>,
 }
 
 impl Content {
@@ -42,6 +45,7 @@ impl Content {
             steering: Steering::default(),
             hour: None,
             dress: None,
+            successor: None,
         }
     }
 }

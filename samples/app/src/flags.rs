@@ -23,7 +23,7 @@ pub(crate) const COMPUTE_RASTERS: [(ComputeRaster, &str); 3] =
 #[derive(Args, Clone, Debug)]
 #[command(about = None, long_about = None)]
 pub struct Flags {
-    /// The picture's size in pixels [default: 1920x1080; 1280x720 for a window or a software device]
+    /// The picture's size in pixels [default: 1920x1080; 1280x720 for a window; 960x540 on a software device]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub(crate) size: Option<UVec2>,
     /// Stop after this many frames

@@ -86,7 +86,12 @@ impl PictureFlags {
     pub(crate) fn settings(&self, default_hour: Option<f32>, lighter: bool) -> Picture {
         let mut base = if self.hour(default_hour).is_some() { Picture::outdoors() } else { Picture::default() };
         base.shadows = base.shadows.or(self.shadows.then(Shadows::default)).filter(|_| !self.no_shadows);
-        let base = if lighter { base.lighter() } else { base };
+        let base = match (lighter, default_hour) {
+            // A landscape fills the picture, and each sample of it takes a software device seconds.
+            (true, Some(_)) => Picture { still_samples: 3, reflections: false, ..base.lighter() },
+            (true, None) => base.lighter(),
+            (false, _) => base,
+        };
         Picture {
             occlusion_slices: if self.no_ao { 0 } else { base.occlusion_slices },
             reflections: base.reflections && !self.no_reflections,

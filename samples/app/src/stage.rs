@@ -47,9 +47,23 @@ impl Stage {
         Ok(Self { gpu, renderer, lighter })
     }
 
+    /// The content to show: its successor, if it has one, made while a tiny picture of it is drawn.
+    pub(crate) fn rehearse(&mut self, mut content: Content, flags: &Flags) -> Result<Content> {
+        let Some(successor) = content.successor.take() else { return Ok(content) };
+        let rehearsal = || {
+            let mut show = Show::new(self, content, flags, uvec2(64, 36), false)?;
+            show.view.settings.picture.still_samples = 1;
+            show.seek(0.0)?;
+            self.capture(&mut show)
+        };
+        // Waiting on one of rayon's threads leaves its core to the driver's compiler.
+        let (rehearsed, content) = rayon::join(rehearsal, successor);
+        rehearsed.and(content)
+    }
+
     /// The size of a picture that no window shows.
     pub(crate) fn picture_size(&self, flags: &Flags) -> UVec2 {
-        flags.size.unwrap_or(if self.lighter { uvec2(1280, 720) } else { uvec2(1920, 1080) })
+        flags.size.unwrap_or(if self.lighter { uvec2(960, 540) } else { uvec2(1920, 1080) })
     }
 
     /// Draws a frame into no window.

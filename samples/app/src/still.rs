@@ -14,6 +14,7 @@ pub fn render(content: Content, flags: &Flags, out: &Path) -> Result<()> {
     files::picture_format(out)?;
     files::check([out])?;
     let mut stage = Stage::new(flags, &[])?;
+    let content = stage.rehearse(content, flags)?;
     let mut show = Show::new(&stage, content, flags, stage.picture_size(flags), false)?;
 
     let (last, step) = (flags.frames.unwrap_or(1) - 1, f64::from(flags.step.unwrap_or(STEP)));

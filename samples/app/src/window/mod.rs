@@ -33,7 +33,9 @@ pub fn view(content: Content, flags: &Flags, open: Option<Opener>) -> Result<()>
     let extensions = ash_window::enumerate_required_extensions(events.display_handle()?.as_raw())?;
     // SAFETY: these are the names of extensions, which are static and end in a zero.
     let extensions: Vec<_> = extensions.iter().map(|&name| unsafe { CStr::from_ptr(name) }).collect();
-    let waiting = Some((Stage::new(flags, &extensions)?, content));
+    let mut stage = Stage::new(flags, &extensions)?;
+    let content = stage.rehearse(content, flags)?;
+    let waiting = Some((stage, content));
     let mut app = App { flags, waiting, viewer: None, open, drops: 0, proxy: events.create_proxy(), outcome: Ok(()) };
     events.run_app(&mut app)?;
     app.outcome
