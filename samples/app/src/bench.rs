@@ -21,7 +21,8 @@ use crate::{
 /// An idle GPU takes about a second to raise its clocks.
 const WARM_UP: Duration = Duration::from_millis(1500);
 /// One frame in this many has a timestamp after every pass. Those slow it, so the totals come from the others.
-const DETAILED_EVERY: u32 = 4;
+/// The number shares no factor with the turns that shadow cascades take.
+const DETAILED_EVERY: u32 = 5;
 
 /// Times the scene, along its tour if it has one and the flags place no camera, and prints medians.
 pub fn bench(content: Content, flags: &Flags, json: bool) -> Result<()> {

@@ -90,9 +90,9 @@ pub(crate) struct GeometryFlags {
     /// Rasterize small triangles in a compute pass
     #[arg(long, value_name = "WHEN", default_value = "auto", value_parser = one_of(&COMPUTE_RASTERS))]
     compute_raster: ComputeRaster,
-    /// The geometric error allowed; 0 is full detail
-    #[arg(long, value_name = "PIXELS", default_value = "1", value_parser = within(0.0..=1e6))]
-    lod_error: f32,
+    /// The geometric error allowed; 0 is full detail [default: 1]
+    #[arg(long, value_name = "PIXELS", value_parser = within(0.0..=1e6))]
+    pub(crate) lod_error: Option<f32>,
     /// The GPU memory for meshlets; a scene that needs more is streamed [default: 2/5 of what is free]
     #[arg(long, value_name = "MIB", value_parser = within(0.001..=1e9))]
     geometry_budget: Option<f32>,
@@ -113,7 +113,8 @@ impl GeometryFlags {
     pub(crate) fn settings(&self) -> Settings {
         let Self { path, compute_raster, lod_error, no_cull, no_occlusion, .. } = *self;
         let culling = if no_cull { Culling::NONE } else { Culling { occlusion: !no_occlusion, ..Culling::ALL } };
-        Settings { path, compute_raster, lod_error, culling, ..Settings::default() }
+        let defaults = Settings::default();
+        Settings { path, compute_raster, lod_error: lod_error.unwrap_or(defaults.lod_error), culling, ..defaults }
     }
 }
 

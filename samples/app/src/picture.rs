@@ -31,7 +31,7 @@ pub(crate) struct PictureFlags {
     no_haze: bool,
     /// Cast the sun's shadows [default under the open sky]
     #[arg(long, overrides_with = "no_shadows")]
-    shadows: bool,
+    pub(crate) shadows: bool,
     /// Cast no shadows
     #[arg(long)]
     no_shadows: bool,
@@ -88,7 +88,7 @@ impl PictureFlags {
         base.shadows = base.shadows.or(self.shadows.then(Shadows::default)).filter(|_| !self.no_shadows);
         let base = match (lighter, default_hour) {
             // A landscape fills the picture, and each sample of it takes a software device seconds.
-            (true, Some(_)) => Picture { still_samples: 3, reflections: false, ..base.lighter() },
+            (true, Some(_)) => Picture { still_samples: 3, ..base.lighter() },
             (true, None) => base.lighter(),
             (false, _) => base,
         };

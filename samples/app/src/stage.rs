@@ -52,7 +52,8 @@ impl Stage {
         let Some(successor) = content.successor.take() else { return Ok(content) };
         let rehearsal = || {
             let mut show = Show::new(self, content, flags, uvec2(64, 36), false)?;
-            show.view.settings.picture.still_samples = 1;
+            // Some passes run only from the second frame on.
+            show.view.settings.picture.still_samples = 2;
             show.seek(0.0)?;
             self.capture(&mut show)
         };

@@ -30,6 +30,8 @@ const MESSAGE_FOR: Duration = Duration::from_secs(2);
 const LONGEST_STEP: f64 = 0.5;
 /// Unless it is given a size, a software device draws no more pixels across than this, and stretches them.
 const LIGHTER_SIDE: u32 = 640;
+/// The error in pixels that a software device allows in a landscape.
+const LIGHTER_LOD_ERROR: f32 = 4.0;
 
 pub(super) struct Viewer<'a> {
     pub(super) screen: Screen,
@@ -63,8 +65,17 @@ impl<'a> Viewer<'a> {
         let mut screen = Screen::new(&stage.gpu, events.create_window(attributes).context("cannot open a window")?)?;
         screen.swapchain.set_vsync(!flags.device.no_vsync);
         let controls = Controls::new(content.steering);
-        let show =
+        let is_heavy = stage.lighter && content.hour.is_some();
+        let mut show =
             Show::new(&stage, content, flags, uvec2(screen.size().width, screen.size().height).max(UVec2::ONE), true)?;
+        if is_heavy {
+            let settings = &mut show.view.settings;
+            settings.lod_error = flags.geometry.lod_error.unwrap_or(LIGHTER_LOD_ERROR);
+            settings.picture.shadows.take_if(|_| !flags.picture.shadows);
+            eprintln!(
+                "to stay responsive, this window has less detail and no shadows unless given --lod-error or --shadows"
+            );
+        }
         eprintln!("{}\n\n{HELP}\n", stage.gpu.name());
         screen.window.request_redraw();
         let format = screen.swapchain.format();
