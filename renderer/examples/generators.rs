@@ -11,8 +11,8 @@ use cairn_renderer::profiling::FrameTimes;
 use cairn_renderer::*;
 
 const SIZE: UVec2 = UVec2::new(1920, 1080);
-/// Seconds of frames that are not timed.
-const WARM_UP: f32 = 0.4;
+/// Frames that are not timed.
+const WARM_UP: usize = 100;
 const FRAMES: usize = 61;
 
 /// A surface of `cells` by `cells` quads, over the unit square.
@@ -76,13 +76,14 @@ fn stage(name: &str) -> Result<(Scene, Camera)> {
 /// The frame in which the generators' passes took their median time.
 fn median_frame(gpu: &mut Gpu, renderer: &Renderer, scene: &mut Scene, view: &mut View) -> Result<Arc<FrameTimes>> {
     let (start, mut frames) = (std::time::Instant::now(), Vec::new());
-    while frames.len() < FRAMES {
+    while frames.len() < WARM_UP + FRAMES {
         scene.set_time(start.elapsed().as_secs_f64());
         let mut frame = gpu.graph.begin_frame()?;
         renderer.draw(&mut frame, scene, view)?;
         frame.submit()?;
-        frames.extend(renderer.profiler().latest().filter(|_| start.elapsed().as_secs_f32() > WARM_UP));
+        frames.extend(renderer.profiler().latest());
     }
+    frames.drain(..WARM_UP);
     frames.sort_by(|a, b| milliseconds(a).total_cmp(&milliseconds(b)));
     Ok(frames.swap_remove(FRAMES / 2))
 }
@@ -107,6 +108,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             file.set_color(png::ColorType::Rgba);
             file.write_header()?.write_image_data(&renderer.capture(&mut gpu.graph, &mut scene, &mut view)?.pixels)?;
             continue;
+        }
+        // An idle GPU takes a second or two to reach its working clock.
+        for _ in 0..if name == "grass" { 4 } else { 0 } {
+            median_frame(&mut gpu, &renderer, &mut scene, &mut view)?;
         }
         for (path, compute_raster) in [ComputeRaster::Auto, ComputeRaster::Off]
             .iter()

@@ -3,9 +3,10 @@
 //! Smoke can be hundreds of strips deep, which would swamp the layers' lists if each strip were sorted with the rest.
 
 use ash::vk;
-use cairn_framegraph::{BufferDesc, COMPUTE, Frame, ImageDesc, Load, Sampled, Storage};
+use cairn_framegraph::{BufferDesc, COMPUTE, Frame, ImageDesc, ImageHandle, Load, Sampled, Storage};
 use cairn_shaders::layout::procedural::{SUM_COUNT, StripLayerPush};
-use cairn_shaders::{STRIP_LAYER_COMP, STRIPS_BLENDED_FRAG};
+use cairn_shaders::{STRIP_CLEAR_COMP, STRIP_LAYER_COMP, STRIPS_BLENDED_FRAG};
+use glam::UVec2;
 
 use super::run::{Run, tiles};
 use crate::passes::blended::Layers;
@@ -37,6 +38,7 @@ pub(crate) fn add<'a>(
     let mut sums = scans.then(|| scope.buffer("scanned strip sums", planes));
     if let Some(sums) = &mut sums {
         scope.fill(sums, 0);
+        clear(renderer, &mut scope, size, &mut images)?;
     }
 
     for (index, run) in runs.iter_mut().enumerate() {
@@ -47,7 +49,7 @@ pub(crate) fn add<'a>(
         }
         let mut pass = frame.pass("draw");
         for image in &mut images {
-            pass.color(image, if index == 0 { Load::Clear([0.0; 4]) } else { Load::Keep });
+            pass.color(image, if index == 0 && !scans { Load::Clear([0.0; 4]) } else { Load::Keep });
         }
         pass.depth_read_only(geometry.depth.attachment());
         let add = Some((vk::BlendFactor::ONE, vk::BlendFactor::ONE));
@@ -68,4 +70,15 @@ pub(crate) fn add<'a>(
     });
     drop(scope);
     runs.into_iter().try_for_each(|run| run.finish(frame, view))
+}
+
+fn clear<'a>(renderer: &'a Renderer, frame: &mut Frame<'a>, size: UVec2, images: &mut [ImageHandle; 2]) -> Result<()> {
+    let (pipeline, bindless) = (renderer.pipelines.compute(&STRIP_CLEAR_COMP, &[])?, &renderer.pipelines.bindless);
+    let mut pass = frame.pass("clear");
+    let [weighted, cover] = images.each_mut().map(|image| pass.overwrite(image, Storage(COMPUTE)));
+    pass.record(move |cx| -> Result<()> {
+        pipeline.dispatch(cx, &[bindless.storage(cx, weighted)?, bindless.storage(cx, cover)?], tiles(size));
+        Ok(())
+    });
+    Ok(())
 }
