@@ -21,9 +21,9 @@ fn odd_wide_and_tiny_pictures_lose_nothing_to_culling() {
 #[test]
 fn objects_that_cross_the_near_plane_are_cut_and_not_culled() {
     let (mut rig, mut stage) = (rig(), Stage::new(scenes::clutter(6)));
-    stage.camera.projection = Projection::Perspective { fov_y: FOV, near: 5.3 };
+    stage.camera.projection = Projection::Perspective { fov_y: FOV, near: 5.5 };
     let depth = &Jury::new(SIZE, 0.0).judge_still(&mut rig, &mut stage, "near plane")[0].depth;
-    assert!(depth.distances.iter().any(|&distance| distance < 5.33), "nothing reaches the near plane");
+    assert!(depth.distances.iter().any(|&distance| distance < 5.52), "nothing reaches the near plane");
     Jury::new(SIZE, 1.0).judge_still(&mut rig, &mut stage, "near plane");
 }
 

@@ -49,11 +49,19 @@ impl Depth {
     /// pixel in front of one.
     #[track_caller]
     pub fn assert_agrees(&self, expected: &Self, case: &str) {
+        self.assert_agrees_past(0.0, expected, case);
+    }
+
+    /// The same, but a pixel right at the near plane differs without being a stray. Hardware that clips there rounds the
+    /// new vertices, which moves the edges of the slivers that are left.
+    #[track_caller]
+    pub fn assert_agrees_past(&self, near_plane: f32, expected: &Self, case: &str) {
         let differs = |pixel: usize| !is_within(self.distances[pixel], [expected.distances[pixel]; 2]);
         self.assert_at_most(self.distances.len() / 1000, expected, case, "differ", differs);
         let is_isolated = |pixel: usize| {
             let [near, far] = expected.range_around(pixel);
-            !is_within(self.distances[pixel], [near / OTHER_SURFACE, far * OTHER_SURFACE])
+            self.distances[pixel].min(expected.distances[pixel]) > 1.01 * near_plane
+                && !is_within(self.distances[pixel], [near / OTHER_SURFACE, far * OTHER_SURFACE])
         };
         self.assert_at_most(0, expected, case, "are holes or strays", is_isolated);
     }

@@ -1,6 +1,6 @@
 //! A scene beside its plain data, and the checks that every picture of it must pass.
 
-use cairn_renderer::model::{Camera, Model};
+use cairn_renderer::model::{Camera, Model, Projection};
 use cairn_renderer::{BuildOptions, Culling, Mesh, ModelIds, Scene, Triangles, View};
 use glam::{DAffine3, UVec2};
 
@@ -87,6 +87,7 @@ impl Jury {
         self.views.iter_mut().for_each(|view| view.camera = (&stage.camera).into());
         let drawn = rig.draw_all(&mut stage.scene, &mut self.views);
         let (size, lod_error) = (self.views[0].size, self.views[0].settings.lod_error);
+        let (Projection::Perspective { near, .. } | Projection::Orthographic { near, .. }) = stage.camera.projection;
         let reference = (lod_error == 0.0).then(|| stage.reference(size));
         for ([culled, whole], mode) in drawn.as_chunks().0.iter().zip(Mode::ALL) {
             let case = format!("{case}, {mode:?}, {size} at {lod_error} px");
@@ -94,7 +95,7 @@ impl Jury {
                 reference.assert_matched_by(&whole.depth, &case);
             }
             culled.depth.assert_identical(&whole.depth, &format!("{case}, culling on against off"));
-            culled.depth.assert_agrees(&drawn[0].depth, &format!("{case}, against {:?}", Mode::ALL[0]));
+            culled.depth.assert_agrees_past(near, &drawn[0].depth, &format!("{case}, against {:?}", Mode::ALL[0]));
             assert!(!culled.stats.overflowed && !whole.stats.overflowed, "{case}: a list overflowed");
         }
         drawn.into_iter().step_by(2).collect()
