@@ -144,3 +144,23 @@ fn thousands_of_moves_at_once_end_as_the_last_of_each_says() {
     }
     stage.reference(SIZE).assert_matched_by(&rig.draw(&mut stage.scene, &mut view).depth, "refused");
 }
+
+#[test]
+fn edits_between_two_views_of_one_frame_show_in_the_second() {
+    let (mut rig, mut stage, random) = (rig(), empty_stage(), &mut shapes::random(4));
+    let rig = &mut *rig;
+    let mut views = [0, 1].map(|mode| Mode::ALL[mode].view(&stage.camera, SIZE, 0.0));
+    for _ in 0..2 {
+        let mut frame = rig.gpu.graph.begin_frame().unwrap();
+        let expected = views.each_mut().map(|view| {
+            (0..150).for_each(|_| edit(&mut stage, random, 0.6));
+            let outputs = rig.renderer.draw(&mut frame, &mut stage.scene, view).unwrap();
+            (stage.reference(SIZE), frame.read_back_image(&outputs.depth).unwrap())
+        });
+        frame.submit().unwrap();
+        for ((reference, ticket), view) in expected.iter().zip(&views) {
+            reference.assert_matched_by(&cairn_tests::read_depth(view, ticket), "edited within a frame");
+        }
+    }
+    rig.assert_valid();
+}

@@ -51,10 +51,7 @@ impl Rig {
         frame.submit().unwrap();
 
         let drawn = views.iter_mut().zip(tickets).map(|(view, ticket)| {
-            let distance =
-                |&depth: &f32| if depth == 0.0 { 0.0 } else { view.camera.distance_at_depth(view.size, depth) };
-            let distances = bytemuck::cast_slice(ticket.wait().unwrap()).iter().map(distance);
-            let depth = Depth::from_zero_background(view.size, distances);
+            let depth = read_depth(view, &ticket);
             Drawn { depth, stats: view.wait_for_stats().unwrap().clone() }
         });
         let drawn = drawn.collect();
@@ -123,6 +120,12 @@ pub fn view(camera: &model::Camera, size: impl Into<UVec2>) -> View {
     let mut view = View::new(camera.into(), size.into());
     view.settings.picture = Picture::PLAIN;
     view
+}
+
+/// Waits for a view's depth image, and turns it into distances.
+pub fn read_depth(view: &View, ticket: &cairn_renderer::framegraph::Readback) -> Depth {
+    let distance = |&depth: &f32| if depth == 0.0 { 0.0 } else { view.camera.distance_at_depth(view.size, depth) };
+    Depth::from_zero_background(view.size, bytemuck::cast_slice(ticket.wait().unwrap()).iter().map(distance))
 }
 
 /// One way to rasterize.

@@ -13,7 +13,7 @@ mod photo;
 mod saboteur;
 mod stage;
 
-pub use harness::{Drawn, Mode, Rig, rig, view};
+pub use harness::{Drawn, Mode, Rig, read_depth, rig, view};
 pub use photo::{Photo, Pixel};
 pub use saboteur::Saboteur;
 pub use stage::{Jury, Stage};

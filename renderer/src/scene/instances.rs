@@ -78,6 +78,10 @@ impl Instances {
         self.taken.len() as u32
     }
 
+    pub(super) fn has_changes(&self) -> bool {
+        !(self.waiting.arrivals.is_empty() && self.waiting.moves.is_empty() && self.departures.is_empty())
+    }
+
     pub(super) fn reserve(&mut self, more: usize) {
         self.records.reserve(more);
         self.waiting.arrivals.reserve(more);

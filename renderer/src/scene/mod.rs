@@ -1,4 +1,4 @@
-//! Meshes, materials and instances. Anything can be added, changed or removed between any two frames.
+//! Meshes, materials and instances. Anything can be added, changed or removed between any two draws.
 
 mod batching;
 mod environment;

@@ -57,15 +57,18 @@ impl Tables {
 }
 
 impl Scene {
-    /// Adds the passes that send what changed. Instances change only on the first call of a frame.
+    /// Adds the passes that send what changed.
     pub(crate) fn upload<'a>(&mut self, renderer: &'a Renderer, frame: &mut Frame<'a>) -> Result<Tables> {
         let is_first = std::mem::replace(&mut self.sent.frame, frame.number()) != frame.number();
+        let first_unsent = if is_first { 0 } else { self.sent.changes.len() };
         if is_first {
             self.settle_last_frame();
             let is_lost = self.sent.is_lost.clone();
             frame.on_abandon(move || is_lost.store(true, Relaxed));
+        } else if self.instances.has_changes() {
+            self.take_changes(Changes::default());
         }
-        let tables = self.upload_tables(renderer, &mut frame.scope("scene"), is_first);
+        let tables = self.upload_tables(renderer, &mut frame.scope("scene"), first_unsent);
         self.sent.is_lost.fetch_or(tables.is_err(), Relaxed);
         tables
     }
@@ -84,30 +87,39 @@ impl Scene {
             sent.before = sent.after.take();
             changes = sent.changes.drain(..).next_back().unwrap_or(changes);
         }
+        sent.after = sent.before.clone();
+        self.take_changes(changes);
+        self.procedural.advance(&self.instances);
+    }
+
+    /// Adds what changed since the last call to what this frame sends, in the memory of `changes`.
+    fn take_changes(&mut self, mut changes: Changes) {
         let meshes = &self.geometry.tables.meshes;
         self.instances.take_changes(&mut changes, |mesh| meshes.get(mesh).bounds.radius);
         self.wires.is_changed |= !changes.arrivals.is_empty();
-        self.procedural.advance(&self.instances);
-        sent.changes.push(changes);
+        self.sent.changes.push(changes);
     }
 
-    fn upload_tables<'a>(&mut self, renderer: &'a Renderer, frame: &mut Frame<'a>, is_first: bool) -> Result<Tables> {
+    fn upload_tables<'a>(
+        &mut self,
+        renderer: &'a Renderer,
+        frame: &mut Frame<'a>,
+        first_unsent: usize,
+    ) -> Result<Tables> {
         let mut buffers = Vec::with_capacity(16);
-        self.geometry.upload(frame, is_first, &mut buffers)?;
+        self.geometry.upload(frame, first_unsent == 0, &mut buffers)?;
         let (meshes, meshes_address) = self.geometry.tables.meshes.upload(frame)?;
 
         let sent = &mut self.sent;
         let batch_count = self.instances.batch_count();
-        let table = match &mut sent.after {
-            Some(table) if !is_first => table,
-            after => after.insert(InstanceTable::with_room(frame, sent.before.as_ref(), batch_count)?),
-        };
+        let table = InstanceTable::with_room(frame, sent.after.as_ref(), batch_count)?;
+        let table = sent.after.insert(table);
         let move_count = sent.changes.last().map_or(0, |changes| changes.moves.len());
         let most_moves = sent.changes.iter().map(|changes| changes.moves.len()).max().unwrap_or(0);
         let previous_poses = place::previous_poses(frame, &mut sent.previous_poses, most_moves)?;
         let (mut instances, mut batches) = (frame.import(&table.instances), frame.import(&table.batches));
         let mut previous = frame.import(previous_poses);
-        for changes in sent.changes.iter().filter(|_| is_first) {
+        for changes in &sent.changes[first_unsent..] {
             place::add(renderer, frame, changes, &meshes, &mut instances, &mut batches, &mut previous)?;
         }
         buffers.extend([meshes, instances, batches]);

@@ -19,7 +19,8 @@ pub struct Stats {
     pub path: Path,
     /// Whether the renderer may use mesh shaders on this device.
     pub mesh_shaders_available: bool,
-    /// The typical edge, in pixels, up to which the compute rasterizer drew. 0 when it was off.
+    /// The typical edge, in pixels, up to which the compute rasterizer drew. 0 when it was off, and
+    /// `f32::MAX` when it drew everything, so that `path` had nothing to do.
     pub compute_raster_edge: f32,
     /// Dispatches and draws that the geometry passes recorded.
     pub dispatch_count: u32,
@@ -212,7 +213,11 @@ impl fmt::Display for Stats {
         write!(
             formatter,
             "{} | {} of {} triangles | {} of {} meshlets (culled: {} frustum, {} backface, {} occlusion)",
-            if self.path == Path::Mesh { "mesh shaders" } else { "indirect draws" },
+            match self.path {
+                _ if self.compute_raster_edge == f32::MAX => "compute rasterizer alone",
+                Path::Mesh => "mesh shaders",
+                _ => "indirect draws",
+            },
             Short(self.drawn_triangles),
             Short(self.total_triangles),
             Short(self.visible_meshlets),
