@@ -31,7 +31,7 @@ const LONGEST_STEP: f64 = 0.5;
 /// Unless it is given a size, a software device draws no more pixels across than this, and stretches them.
 const LIGHTER_SIDE: u32 = 640;
 /// The error in pixels that a software device allows in a landscape.
-const LIGHTER_LOD_ERROR: f32 = 4.0;
+const LIGHTER_LOD_ERROR: f32 = 1.5;
 
 pub(super) struct Viewer<'a> {
     pub(super) screen: Screen,
