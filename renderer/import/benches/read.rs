@@ -6,7 +6,7 @@ use std::{
     alloc::{GlobalAlloc, Layout, System},
     env, fs,
     path::Path,
-    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+    sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed},
     time::Instant,
 };
 
@@ -19,12 +19,16 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 struct Counted;
-static LIVE: AtomicUsize = AtomicUsize::new(0);
-static PEAK: AtomicUsize = AtomicUsize::new(0);
+static LIVE: AtomicIsize = AtomicIsize::new(0);
+static PEAK: AtomicIsize = AtomicIsize::new(0);
+/// Off while a file is made, where millions of small allocations would fight over the counters.
+static IS_COUNTING: AtomicBool = AtomicBool::new(false);
 
 fn count(added: usize, removed: usize) {
-    let change = added.wrapping_sub(removed);
-    PEAK.fetch_max(LIVE.fetch_add(change, Relaxed).wrapping_add(change), Relaxed);
+    if IS_COUNTING.load(Relaxed) {
+        let change = added as isize - removed as isize;
+        PEAK.fetch_max(LIVE.fetch_add(change, Relaxed) + change, Relaxed);
+    }
 }
 
 // SAFETY: every call goes on to the system's allocator unchanged, with the same contract.
@@ -134,9 +138,11 @@ fn main() {
             let path = folder.path().join(format);
             write(&terrain(size), format, &path);
             let run = |_| {
-                PEAK.store(LIVE.load(Relaxed), Relaxed);
+                [&LIVE, &PEAK].iter().for_each(|counter| counter.store(0, Relaxed));
+                IS_COUNTING.store(true, Relaxed);
                 let start = Instant::now();
                 let model = cairn_import::read(&path, &Options::default()).unwrap().model;
+                IS_COUNTING.store(false, Relaxed);
                 (start.elapsed(), model.placed_triangles())
             };
             let (time, triangles) = (0..(5_000_000 / size).clamp(2, 20)).map(run).min().unwrap();

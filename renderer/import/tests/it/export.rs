@@ -1,8 +1,11 @@
 //! A written GLB file reads back as the model that it was written from.
 
 use cairn_import::{Options, read, write_glb};
-use cairn_meshlet::{Triangles, model::Model};
-use glam::{DMat3, DVec3, Vec4};
+use cairn_meshlet::{
+    Triangles,
+    model::{Instance, Model},
+};
+use glam::{DAffine3, DMat3, DQuat, DVec3, Vec4};
 
 use crate::fixtures::{Folder, Gltf, ROOF_OBJ, model};
 
@@ -57,4 +60,18 @@ fn a_failed_export_leaves_the_old_file_and_nothing_else() {
     assert!(write_glb(&roof, &path).is_err());
     assert_eq!(std::fs::read(&path).unwrap(), b"old");
     assert_eq!(folder.path("").read_dir().unwrap().count(), 2);
+}
+
+#[test]
+fn the_bounds_of_turned_instances_are_those_of_their_vertices() {
+    let wobble = |seed: usize| DVec3::from([1.1, 2.3, 3.7].map(|rate| (seed as f64 * rate).sin()));
+    let mut model = Gltf::new(&Vec::from_iter((0..900).map(|seed| wobble(seed).as_vec3()))).model();
+    let placed =
+        |seed| DAffine3::from_rotation_translation(DQuat::from_scaled_axis(wobble(seed)), wobble(seed + 1) * 0.1);
+    model.instances = (0..50).map(|seed| Instance::new(0, placed(seed))).collect();
+    let points = (0..50).flat_map(|copy| (0..900).map(move |seed| placed(copy).transform_point3(wobble(seed))));
+    let (min, max) = (points.clone().reduce(DVec3::min).unwrap(), points.reduce(DVec3::max).unwrap());
+    for bounds in [model.bounds().unwrap(), round_trip(&model).bounds().unwrap()] {
+        assert!(bounds.min.abs_diff_eq(min, 1e-5) && bounds.max.abs_diff_eq(max, 1e-5), "{bounds:?}");
+    }
 }
