@@ -106,19 +106,20 @@ fn a_settled_view_has_the_depth_of_a_resident_scene_after_every_cut() {
 #[test]
 fn a_tiny_budget_lowers_detail_evenly_says_so_and_comes_to_rest() {
     let mut rig = rig();
-    let mut errors = Vec::new();
+    let (whole, mut errors) = (rig.draw(&mut scene(&CAVE, None), &mut view(0.1)).depth, Vec::new());
     for budget in [40 * KIB, 160 * KIB] {
         let (mut scene, mut view) = (scene(&CAVE, Some(budget)), view(0.1));
         let settled = settle(&mut rig, &mut scene, &mut view);
         let error = settled.stats.residency.limited_to_error.expect("the budget is too small");
         assert!(settled.stats.to_string().contains("budget full") && scene.residency().resident > budget * 3 / 4);
-        // All that a view with the reported error needs is there: it asks for nothing new.
+        // Apart from outlines, no part of the picture is worse than is reported.
+        let misses =
+            settled.depth.distances.iter().zip(&whole.distances).map(|(found, exact)| (found / exact - 1.0).abs());
+        let worse = misses.filter(|miss| *miss > error * scenes::pixel_width(SIZE[1])).count();
+        assert!(worse * 50 < whole.distances.len(), "{worse} pixels are off by more than {error}");
         let uploaded = scene.residency().uploaded;
-        for lod_error in [LOD_ERROR, LOD_ERROR, 1.3 * error] {
-            view.settings.lod_error = lod_error;
-            settle(&mut rig, &mut scene, &mut view);
-        }
-        assert_eq!((scene.residency().uploaded, scene.residency().limited_to_error), (uploaded, None));
+        (0..3).for_each(|_| drop(settle(&mut rig, &mut scene, &mut view)));
+        assert_eq!(scene.residency().uploaded, uploaded);
         errors.push(error);
     }
     assert!(errors[0] > 1.5 * errors[1], "{errors:?}");

@@ -47,9 +47,12 @@ uint take_slots(uint count) {
 }
 
 // Asks for a group to be streamed in or kept. Hidden ones count too: what hides them may be their own coarse form.
-void wish_for(uint group, float error) {
-    uint urgency = floatBitsToUint(error);
-    if (uvec2(SCENE.wishes) != uvec2(0u) && SCENE.wishes.at[group] < urgency) atomicMax(SCENE.wishes.at[group], urgency);
+void wish_for(Placement placement, uint group, Bounds bounds) {
+    if (uvec2(SCENE.wishes) == uvec2(0u)) return;
+    // Measured from the tight bounds: the LOD spheres of many distant groups hold the eye, and would outrank near ones.
+    float error = SCENE.groups.at[group].error * pixels_per_unit(placement, vec4(bounds.center, bounds.radius));
+    uint urgency = max(floatBitsToUint(error), 1u);
+    if (SCENE.wishes.at[group] < urgency) atomicMax(SCENE.wishes.at[group], urgency);
 }
 
 uint select_group(uint instance, Placement placement, uint group, uint coarsening) {
@@ -59,7 +62,7 @@ uint select_group(uint instance, Placement placement, uint group, uint coarsenin
 
     Bounds bounds = SCENE.groups.at[group].bounds;
     if (fails_frustum(placement, bounds)) return VERDICT_FRUSTUM;
-    wish_for(group, range.y);
+    wish_for(placement, group, bounds);
     if (SCENE.groups.at[group].block == uvec2(0u)) return VERDICT_DETAIL;
     uint verdict = test_occlusion(instance, placement, bounds);
     if (verdict == VERDICT_OCCLUDED) return verdict;
