@@ -79,7 +79,10 @@ fn total_bytes() -> u64 {
 fn a_scene_that_fits_is_whole_in_its_first_frame() {
     let reads = Arc::new(AtomicUsize::new(0));
     let counter = reads.clone();
-    let model = gated(move |_, _| Ok(_ = counter.fetch_add(1, Relaxed)));
+    let model = gated(move |_, _| {
+        counter.fetch_add(1, Relaxed);
+        Ok(())
+    });
     let (mut rig, mut scene) = (rig(), scene(&model, Some(total_bytes())));
     let residency = draw(&mut rig, &mut scene, &mut view(0.0)).stats.residency;
     assert_eq!((residency.resident, residency.loading), (residency.total, 0));
@@ -127,7 +130,10 @@ fn a_tiny_budget_lowers_detail_evenly_says_so_and_comes_to_rest() {
 
 #[test]
 fn reads_that_come_late_and_out_of_order_never_open_a_surface() {
-    let model = gated(|_, group| Ok(std::thread::sleep(Duration::from_micros(group as u64 * 7919 % 4000))));
+    let model = gated(|_, group| {
+        std::thread::sleep(Duration::from_micros(group as u64 * 7919 % 4000));
+        Ok(())
+    });
     let (mut rig, mut scene, mut view) = (rig(), scene(&model, Some(200 * KIB)), view(0.0));
     for frame in 0..48 {
         view.camera = (&looking(f64::from(frame) / 40.0)).into();
