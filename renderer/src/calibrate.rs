@@ -1,6 +1,5 @@
 //! Finds the size of triangle up to which a device rasterizes faster in compute than in hardware.
 
-use ash::vk;
 use cairn_framegraph::Graph;
 use cairn_meshlet::model::{Material, Projection};
 use cairn_meshlet::{Mesh, Triangles};
@@ -28,7 +27,7 @@ impl Renderer {
         if !self.features.atomics_64 {
             return Ok(());
         }
-        if self.properties.device_type == vk::PhysicalDeviceType::CPU {
+        if self.is_cpu() {
             // A software driver has no hardware to beat, and would spend seconds compiling the trials.
             self.crossover = 0.0;
             return Ok(());

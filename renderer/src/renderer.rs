@@ -92,14 +92,19 @@ impl Renderer {
         }
     }
 
+    /// Whether the device is a software one, such as lavapipe.
+    pub(crate) fn is_cpu(&self) -> bool {
+        self.properties.device_type == vk::PhysicalDeviceType::CPU
+    }
+
     /// Roughly how many invocations the device runs at once.
     pub(crate) fn resident_invocations(&self) -> u32 {
-        if self.properties.device_type == vk::PhysicalDeviceType::CPU { 64 } else { 1 << 18 }
+        if self.is_cpu() { 64 } else { 1 << 18 }
     }
 
     /// Enough small workgroups to keep the device busy, for a shader that loops over a list of unknown length.
     pub(crate) fn resident_workgroups(&self) -> u32 {
-        if self.properties.device_type == vk::PhysicalDeviceType::CPU { 128 } else { 8192 }
+        if self.is_cpu() { 128 } else { 8192 }
     }
 
     fn lacks(&self, feature: &'static str) -> Error {

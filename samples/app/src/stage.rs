@@ -54,6 +54,8 @@ impl Stage {
             let mut show = Show::new(self, content, flags, uvec2(64, 36), false)?;
             // Some passes run only from the second frame on.
             show.view.settings.picture.still_samples = 2;
+            // Others run only where the lists could overflow.
+            show.view.settings.limits.meshlets = 4096;
             show.seek(0.0)?;
             self.capture(&mut show)
         };

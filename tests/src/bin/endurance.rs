@@ -1,6 +1,7 @@
 //! Draws a changing scene for many frames, and prints the memory that each tenth of them held.
 //!
-//! `endurance [FRAMES]`, 100,000 by default. It fails if memory grows by over a tenth after the first fifth.
+//! `endurance [FRAMES]`, 100,000 by default. It fails if each of the last three tenths held over 10% more than the
+//! least of the first three: the peaks vary with the picture's sizes, but a leak raises them all.
 
 use std::process::ExitCode;
 
@@ -16,6 +17,9 @@ fn main() -> ExitCode {
         println!("{:8}{:12}{:12}", tenth * stretch, usage.device >> 10, usage.host >> 10);
     }
     rig.close();
-    let (early, late) = (usages[1], usages[9]);
-    ExitCode::from(u8::from(late.device * 10 > early.device * 11 || late.host * 10 > early.host * 11))
+    let grew = |bytes: fn(&endurance::Usage) -> u64| {
+        let [early, late] = [&usages[..3], &usages[7..]].map(|tenths| tenths.iter().map(bytes).min().unwrap_or(0));
+        late * 10 > early * 11
+    };
+    ExitCode::from(u8::from(grew(|usage| usage.device) || grew(|usage| usage.host)))
 }

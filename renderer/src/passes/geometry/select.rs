@@ -20,8 +20,9 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<
         pass.record(move |cx| batches.dispatch(cx, &declared.push(cx), workgroups));
     }
 
-    // A tighter test pays where every triangle that it saves would have gone to the hardware.
-    let taps = if work.plan.compute_raster { PYRAMID_TAPS } else { 2 * PYRAMID_TAPS };
+    // A tighter test pays where every triangle that it saves would have gone to the hardware. A software driver
+    // would take seconds to compile it.
+    let taps = if work.plan.compute_raster || work.renderer.is_cpu() { PYRAMID_TAPS } else { 2 * PYRAMID_TAPS };
     let steps = [
         ("instances", &INSTANCES_COMP, Attempt::First, List::Batches),
         ("groups", &GROUPS_COMP, Attempt::First, List::Spans),
