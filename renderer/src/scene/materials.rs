@@ -234,7 +234,7 @@ fn pack(material: &Material, textures: &Textures, renderer: &Renderer) -> Result
         ..Default::default()
     };
     // Lavapipe's anisotropic filter ignores the gradients that it is given, and smears texels along triangles' edges.
-    let is_software = renderer.properties.device_type == ash::vk::PhysicalDeviceType::CPU;
+    let is_software = renderer.is_cpu();
     let anisotropy =
         (renderer.features.anisotropy && !is_software).then_some(renderer.properties.limits.max_sampler_anisotropy);
     for (map, texture, content) in maps(material) {
