@@ -161,7 +161,7 @@ fn create_instance(entry: ManuallyDrop<ash::Entry>, desc: &GpuDesc<'_>) -> Resul
     let offered = unsafe { entry.enumerate_instance_extension_properties(None) }?;
     let has = |name| offered.iter().any(|found| found.extension_name_as_c_str() == Ok(name));
     let optional = [ext::debug_utils::NAME, khr::portability_enumeration::NAME].into_iter().filter(|&name| has(name));
-    let mut extensions: Vec<_> = optional.chain(desc.surface_extensions.iter().copied()).map(CStr::as_ptr).collect();
+    let extensions: Vec<_> = optional.chain(desc.surface_extensions.iter().copied()).map(CStr::as_ptr).collect();
 
     let log = ValidationLog::default();
     let settings = validation::SETTINGS.each_ref().map(|(name, value)| vk::LayerSettingEXT {
@@ -185,7 +185,7 @@ fn create_instance(entry: ManuallyDrop<ash::Entry>, desc: &GpuDesc<'_>) -> Resul
         let of_layer = of_layer.map_err(|_| Error::NoValidationLayer)?;
         info = info.enabled_layer_names(&layers);
         if of_layer.iter().any(|found| found.extension_name_as_c_str() == Ok(ext::layer_settings::NAME)) {
-            extensions.push(ext::layer_settings::NAME.as_ptr());
+            // The layer reads these without the extension being enabled, which older loaders would refuse.
             info = info.push_next(&mut settings);
         }
     }

@@ -7,3 +7,4 @@ mod file;
 mod hierarchy;
 mod input;
 mod shapes;
+mod stored;
