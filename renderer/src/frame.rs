@@ -35,7 +35,7 @@ impl Renderer {
         procedural::add_opaque(self, frame, &tables, view, &mut geometry, &mut gbuffer)?;
 
         let sky = sky::add(self, frame, &scene.environment, &mut scene.sky)?;
-        let shadows = shadows::add(self, frame, &tables, view, &sky.sky, None)?;
+        let shadows = shadows::add(self, frame, &tables, view, &sky.sky)?;
         let lights = light_grid::add(self, frame, &mut scene.lights)?;
         let lighting = Lighting::gather(self, frame, &geometry, &scene.environment, sky, shadows, lights);
         procedural::add_blended(self, frame, &tables, view, &geometry, &lighting, &mut layers)?;

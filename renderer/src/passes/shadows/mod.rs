@@ -7,7 +7,7 @@ use cairn_framegraph::{Frame, Image, ImageDesc, ImageHandle};
 use cairn_shaders::layout::lighting::{self as layout, MAX_CASCADES};
 use glam::UVec2;
 
-use super::geometry::{self, Geometry, MERGED_FORMAT, Target};
+use super::geometry::{self, MERGED_FORMAT, Target};
 use crate::cached::Cached;
 use crate::pipelines::DEPTH_FORMAT;
 use crate::scene::Tables;
@@ -30,9 +30,6 @@ pub(crate) struct Cascade {
 /// The cascades in use, finest first.
 pub(crate) type ShadowMaps = [Option<(layout::Cascade, ImageHandle)>; MAX_CASCADES as usize];
 
-/// Draws more casters into the depth attachment of the finest cascade.
-pub(crate) type Casters<'c, 'a> = &'c mut dyn FnMut(&mut Frame<'a>, &mut Geometry) -> Result<()>;
-
 /// Draws the cascades that are due.
 pub(crate) fn add<'a>(
     renderer: &'a Renderer,
@@ -40,7 +37,6 @@ pub(crate) fn add<'a>(
     scene: &Tables,
     view: &mut View,
     sky: &layout::Sky,
-    mut more_casters: Option<Casters<'_, 'a>>,
 ) -> Result<ShadowMaps> {
     let mut maps = ShadowMaps::default();
     let Some(shadows) = view.picture().shadows.filter(|_| sky.light.max_element() > 0.0) else {
@@ -56,17 +52,14 @@ pub(crate) fn add<'a>(
         picture: Picture::PLAIN,
         ..view.settings
     };
-    let merges = renderer.compute_edge(&settings)?.is_some();
+    let (format, usage, target): (_, _, fn(_) -> _) = match renderer.compute_edge(&settings)? {
+        Some(_) => (MERGED_FORMAT, Usage::STORAGE, Target::MergedDepth),
+        None => (DEPTH_FORMAT, Usage::DEPTH_STENCIL_ATTACHMENT | Usage::TRANSFER_DST, Target::Depth),
+    };
+    let desc = ImageDesc::d2(format, size.x, size.y).usage(usage | Usage::SAMPLED);
 
     let frame = &mut frame.scope("shadows");
     for (index, wanted) in fit::regions(&view.camera, view.size, &scene.extent, shadows, sky.to_light).enumerate() {
-        let more_casters = more_casters.take();
-        let (format, usage, target): (_, _, fn(_) -> _) = if merges && more_casters.is_none() {
-            (MERGED_FORMAT, Usage::STORAGE, Target::MergedDepth)
-        } else {
-            (DEPTH_FORMAT, Usage::DEPTH_STENCIL_ATTACHMENT | Usage::TRANSFER_DST, Target::Depth)
-        };
-        let desc = ImageDesc::d2(format, size.x, size.y).usage(usage | Usage::SAMPLED);
         if view.cascades.get(index).is_none_or(|cascade| *cascade.map.resource.desc() != desc) {
             let map = frame.device().create_image("shadow map", desc)?;
             view.cascades.truncate(index);
@@ -82,8 +75,7 @@ pub(crate) fn add<'a>(
             (cascade.view.camera, cascade.view.settings) = (wanted.camera(), settings);
             cascade.view.draws_back_faces = shadows.back_faces;
             let target = target(frame.import(&cascade.map.resource));
-            let mut geometry = geometry::add(renderer, frame, scene, &mut cascade.view, target)?;
-            more_casters.map_or(Ok(()), |draw| draw(frame, &mut geometry))?;
+            geometry::add(renderer, frame, scene, &mut cascade.view, target)?;
             cascade.map.set_key(frame, wanted);
         }
         maps[index] = Some((held.unwrap_or(wanted).layout(view.camera.position), frame.import(&cascade.map.resource)));
