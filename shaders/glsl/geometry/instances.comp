@@ -20,8 +20,9 @@ const uint LAST_STEP = COARSENING_STEPS - 1u;
 shared uint deferred[2];
 shared uint demand[COARSENING_STEPS];
 
+// A little more than any of its groups can get, so that rounding never rules out a level that one of them needs.
 float nearest_pixels_per_unit(Placement placement, Mesh mesh) {
-    return 1.001 * pixels_per_unit(placement, vec4(mesh.bounds.center, mesh.bounds.radius));
+    return 1.001 * most_pixels_per_unit(placement, mesh.bounds);
 }
 
 float diameter_in_pixels(Placement placement, Mesh mesh) {

@@ -1,9 +1,8 @@
 // The compute rasterizer of small triangles: integer edge functions with the top-left rule. Needs a `write_pixel`.
+//
+// The functions fit in 32 bits for a triangle that `is_small`.
 
 #include "lib/triangle.glsl"
-
-// The longest side of a triangle's box, in subpixels, for which the edge functions fit in 32 bits.
-const int MAX_EXTENT = 100 * SUBPIXELS;
 
 int cross2(ivec2 u, ivec2 v) { return u.x * v.y - u.y * v.x; }
 

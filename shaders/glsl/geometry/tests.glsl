@@ -18,16 +18,16 @@ float pixels_per_unit(Placement placement, vec4 sphere) {
     return pixels;
 }
 
-// The most pixels that one object unit covers anywhere on a mesh.
-float most_pixels_per_unit(Placement placement, uint mesh) {
-    return pixels_per_unit(placement, vec4(SCENE.meshes.at[mesh].bounds.center, SCENE.meshes.at[mesh].bounds.radius));
+// The most pixels that one object unit covers anywhere within some bounds.
+float most_pixels_per_unit(Placement placement, Bounds bounds) {
+    return pixels_per_unit(placement, vec4(bounds.center, bounds.radius));
 }
 
 // The error in pixels of drawing the simplified form of a group in its place. A group's meshlets are drawn when this
 // is over the threshold, and the meshlets made from them when it is not: both must get the very same number.
 float parent_error(uint instance, Placement placement, uint group) {
     // Nested LOD spheres outgrow their mesh, and no part of it is nearer than its own bounds.
-    float most = most_pixels_per_unit(placement, SCENE.instances.at[instance].mesh);
+    float most = most_pixels_per_unit(placement, SCENE.meshes.at[SCENE.instances.at[instance].mesh].bounds);
     precise float error = SCENE.groups.at[group].error * min(pixels_per_unit(placement, SCENE.groups.at[group].lod_sphere), most);
     return error;
 }
