@@ -1,13 +1,11 @@
-//! Measures the quality that the benchmarks must keep, and the time to move many instances.
+//! Measures the quality that the benchmarks must keep.
 //!
 //! `quality FILE...` compares each model's first camera at the default error with full detail, at 1920x1080.
 
-use std::time::Instant;
-
 use cairn_renderer::model::Projection;
-use cairn_renderer::{Gpu, GpuDesc, InstanceId, Renderer, Scene, View};
+use cairn_renderer::{Gpu, GpuDesc, Renderer, Scene, View};
 use cairn_tests::depth::Depth;
-use glam::{DAffine3, uvec2};
+use glam::uvec2;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -22,7 +20,7 @@ fn main() -> Result {
             return Err("not a perspective camera".into());
         };
         let mut scene = Scene::new();
-        let ids = scene.add_model(&model)?;
+        scene.add_model(&model)?;
         let mut view = cairn_tests::view(camera, uvec2(1920, 1080));
 
         let [chosen, full] = [1.0, 0.0].map(|lod_error| -> Result<_> {
@@ -33,33 +31,6 @@ fn main() -> Result {
         });
         let quality = chosen?.quality(&full?, 2.0 * (0.5 * fov_y).tan() / view.size.y as f32);
         println!("{file}: {:.4}% of pixels pass", 100.0 * quality);
-
-        let moves: Vec<_> =
-            ids.instances.into_iter().zip(model.instances.iter().map(|instance| instance.transform)).collect();
-        let mut view = cairn_tests::view(camera, view.size);
-        let [still, moving] = [&[][..], &moves].map(|moves| cpu_ms(&mut gpu, &renderer, &mut scene, &mut view, moves));
-        println!("{file}: {:.3} ms of CPU a frame, and {:.3} ms with {} moves", still?, moving?, moves.len());
     }
     Ok(())
-}
-
-/// The median time to move instances and to declare, record and submit a frame.
-fn cpu_ms(
-    gpu: &mut Gpu,
-    renderer: &Renderer,
-    scene: &mut Scene,
-    view: &mut View,
-    moves: &[(InstanceId, DAffine3)],
-) -> Result<f64> {
-    let mut times = Vec::new();
-    for _ in 0..200 {
-        let mut frame = gpu.graph.begin_frame()?;
-        let start = Instant::now();
-        scene.move_instances(moves)?;
-        renderer.draw(&mut frame, scene, view)?;
-        frame.submit()?;
-        times.push(start.elapsed());
-    }
-    times.sort();
-    Ok(1e3 * times[times.len() / 2].as_secs_f64())
 }

@@ -10,6 +10,7 @@ mod lights;
 mod materials;
 mod mips;
 mod models;
+mod moves;
 mod moving;
 pub(crate) mod procedural;
 mod table;

@@ -60,8 +60,10 @@ impl<T: Pod> Table<T> {
 
     pub(crate) fn edit(&mut self, range: Range<u32>) -> &mut [T] {
         let entries = &mut self.entries[range.start as usize..range.end as usize];
-        if self.buffer.is_some() && !range.is_empty() {
-            self.changed.push(range);
+        match self.changed.last_mut() {
+            _ if self.buffer.is_none() || range.is_empty() => {}
+            Some(last) if (last.start..=last.end).contains(&range.start) => last.end = last.end.max(range.end),
+            _ => self.changed.push(range),
         }
         entries
     }

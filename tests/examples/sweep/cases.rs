@@ -88,7 +88,8 @@ fn slivers(count: u32) -> Model<Triangles> {
 }
 
 fn forest(count: u32) -> Model<Triangles> {
-    let leaves = mapped(shapes::foliage(1, 2000, 0.2), |index, _| Vec2::new((index & 1) as f32, (index >> 1 & 1) as f32));
+    let leaves =
+        mapped(shapes::foliage(1, 2000, 0.2), |index, _| Vec2::new((index & 1) as f32, (index >> 1 & 1) as f32));
     let (random, side) = (&mut random(2), 1.2 * f64::from(count).sqrt());
     let trees = (0..count).map(|_| {
         let position = in_cube(random).as_dvec3() * DVec3::new(side, 0.3, side);

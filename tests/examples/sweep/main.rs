@@ -71,7 +71,8 @@ fn run(gpu: &mut Gpu, renderer: &Renderer, case: &(&str, u32, cases::Maker), arg
             let mut frame = gpu.graph.begin_frame()?;
             edit(&mut scene, &mut ids, number)?;
             let outputs = renderer.draw(&mut frame, &mut scene, &mut view)?;
-            let mut picture = frame.image("picture", ImageDesc::d2(vk::Format::R8G8B8A8_SRGB, view.size.x, view.size.y));
+            let mut picture =
+                frame.image("picture", ImageDesc::d2(vk::Format::R8G8B8A8_SRGB, view.size.x, view.size.y));
             renderer.post_process(&mut frame, &mut view, &outputs.color, &mut picture)?;
             frame.pass("keep picture").keep().read(&picture, Transfer);
             frame.submit()?;
