@@ -28,10 +28,10 @@ impl Renderer {
     pub fn draw<'a>(&'a self, frame: &mut Frame<'a>, scene: &mut Scene, view: &mut View) -> Result<Outputs> {
         let tables = scene.upload(self, frame)?;
         let mut geometry = geometry::add(self, frame, &tables, view, Target::Visibility)?;
-        let mut layers = blended::add(self, frame, &tables, view, &mut geometry)?;
+        let mut layers = blended::add(self, frame, &tables, view, &mut geometry);
         pick::add(self, frame, &tables, view, &geometry, &layers)?;
-        let mut gbuffer = resolve::add(self, frame, &tables, &geometry, view.debug)?;
-        wires::add(self, frame, &tables, &mut geometry, &mut gbuffer, &mut layers)?;
+        let mut gbuffer = resolve::add(self, frame, &tables, &geometry, view.debug);
+        wires::add(self, frame, &tables, &mut geometry, &mut gbuffer, &mut layers);
         procedural::add_opaque(self, frame, &tables, view, &mut geometry, &mut gbuffer)?;
 
         let sky = sky::add(self, frame, &scene.environment, &mut scene.sky)?;
@@ -40,8 +40,8 @@ impl Renderer {
         let lighting = Lighting::gather(self, frame, &geometry, &scene.environment, sky, shadows, lights);
         procedural::add_blended(self, frame, &tables, view, &geometry, &lighting, &mut layers)?;
         let mut inputs = Inputs { view, geometry: &geometry, gbuffer: &gbuffer, lighting: &lighting, occlusion: None };
-        occlusion::add(self, frame, &mut inputs)?;
-        let color = lighting::add(self, frame, &inputs)?;
+        occlusion::add(self, frame, &mut inputs);
+        let color = lighting::add(self, frame, &inputs);
         let mut color = mirrors::add(self, frame, &inputs, color)?;
         composite::add(self, frame, &tables, view, &geometry, &lighting, layers, &mut color)?;
         let color = antialias::add(self, frame, view, color, &geometry, &gbuffer.motion)?;

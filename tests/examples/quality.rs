@@ -3,7 +3,7 @@
 //! `quality FILE...` compares each model's first camera at the default error with full detail, at 1920x1080.
 
 use cairn_renderer::model::Projection;
-use cairn_renderer::{Gpu, GpuDesc, Renderer, Scene, View};
+use cairn_renderer::{Gpu, GpuDesc, Renderer, Scene};
 use cairn_tests::depth::Depth;
 use glam::uvec2;
 

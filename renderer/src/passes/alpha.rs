@@ -8,8 +8,8 @@ use glam::UVec2;
 
 use super::blended::Layers;
 use super::geometry::{Geometry, Phase};
+use crate::Renderer;
 use crate::scene::Tables;
-use crate::{Renderer, Result};
 
 /// Which meshlets to draw.
 pub(super) enum Alpha<'l> {
@@ -26,7 +26,7 @@ pub(super) fn add<'a>(
     scene: &Tables,
     geometry: &mut Geometry,
     mut alpha: Alpha<'_>,
-) -> Result<Option<Bin>> {
+) -> Option<Bin> {
     let (phase, [whole, left], names, shaders) = match alpha {
         Alpha::Masked(phase) => (
             phase,
@@ -42,7 +42,7 @@ pub(super) fn add<'a>(
         ),
     };
     if geometry.pixels.is_none() {
-        return Ok(Some(whole));
+        return Some(whole);
     }
     let (pipelines, has_hardware) = (&renderer.pipelines, geometry.has_hardware);
     let [vertices, triangles] = [scene.max_vertices, scene.max_triangles].map(|most| most.max(64).next_power_of_two());
@@ -50,7 +50,7 @@ pub(super) fn add<'a>(
         (!has_hardware).then(|| frame.buffer("alpha tiles", BufferDesc::array::<UVec2>(ALPHA_TILES as usize)));
 
     for step in 0..if has_hardware { 1 } else { 2 } {
-        let pipeline = pipelines.compute(shaders[step], &[whole as u32, vertices, triangles, has_hardware.into()])?;
+        let pipeline = pipelines.compute(shaders[step], &[whole as u32, vertices, triangles, has_hardware.into()]);
         let (mut pass, layers) = match &mut alpha {
             Alpha::Masked(_) => (frame.pass(names[step]), None),
             Alpha::Blended(layers) => {
@@ -67,7 +67,7 @@ pub(super) fn add<'a>(
         let pixels = geometry.pixels.as_mut().filter(|_| layers.is_none()).map(|pixels| pass.modify(pixels, storage));
         let depth = layers.map(|_| pass.read(geometry.depth.sampled(), Sampled(COMPUTE)));
         let workgroups = renderer.resident_workgroups();
-        pass.record(move |cx| -> Result<()> {
+        pass.record(move |cx| {
             let [tiles, pixels] = [tiles, pixels].map(|buffer| buffer.map_or(0, |buffer| cx.address(buffer)));
             let push = AlphaPush {
                 view: cx.address(view).into(),
@@ -80,9 +80,8 @@ pub(super) fn add<'a>(
                 depth: depth.map_or(Ok(0), |depth| pipelines.bindless.sampled(cx, depth))?,
                 phase: phase as u32,
             };
-            pipeline.dispatch(cx, &push, [workgroups, 1]);
-            Ok(())
+            pipeline.dispatch(cx, &push, [workgroups, 1])
         });
     }
-    Ok(has_hardware.then_some(left))
+    has_hardware.then_some(left)
 }

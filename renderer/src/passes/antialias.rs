@@ -35,7 +35,7 @@ pub(crate) fn add<'a>(
         Sampling::Still { index, .. } => (true, index),
         _ => (false, history.valid.into()),
     };
-    let pipeline = renderer.pipelines.compute(&ANTIALIAS_COMP, &[is_still.into()])?;
+    let pipeline = renderer.pipelines.compute(&ANTIALIAS_COMP, &[is_still.into()]);
     let mut result = frame.image("smooth color", desc);
 
     let mut pass = frame.pass("antialias");
@@ -44,7 +44,7 @@ pub(crate) fn add<'a>(
         [&color, depth, motion, &history.previous, &trust.previous].map(|image| pass.read(image, Sampled(COMPUTE)));
     let targets =
         [&mut history.current, &mut trust.current, &mut result].map(|image| pass.overwrite(image, Storage(COMPUTE)));
-    pass.record(move |cx| -> Result<()> {
+    pass.record(move |cx| {
         let [color, depth, motion, previous, previous_trust] = sources.map(|image| bindless.sampled(cx, image));
         let [history, trust, target] = targets.map(|image| bindless.storage(cx, image));
         let push = AntialiasPush {
@@ -60,8 +60,7 @@ pub(crate) fn add<'a>(
             frames,
             unused: 0,
         };
-        pipeline.dispatch(cx, &push, tiles(size));
-        Ok(())
+        pipeline.dispatch(cx, &push, tiles(size))
     });
     Ok(result)
 }

@@ -11,7 +11,7 @@ use super::alpha::{self, Alpha};
 use super::geometry::{Geometry, Phase, draw_offset};
 use crate::pipelines::{Depth, PipelineDesc};
 use crate::scene::Tables;
-use crate::{Renderer, Result, View};
+use crate::{Renderer, View};
 
 /// The lists of `lib/layers.glsl`. They cost nothing unless a pass adds to them.
 pub(crate) struct Layers {
@@ -69,17 +69,17 @@ pub(crate) fn add<'a>(
     scene: &Tables,
     view: &View,
     geometry: &mut Geometry,
-) -> Result<Layers> {
+) -> Layers {
     let mut layers =
         Layers { size: view.size, capacity: view.layers.capacity(view.size, view.settings.limits), buffers: None };
     if scene.materials.blended == 0 {
-        return Ok(layers);
+        return layers;
     }
-    let Some(bin) = alpha::add(renderer, frame, scene, geometry, Alpha::Blended(&mut layers))? else {
-        return Ok(layers);
+    let Some(bin) = alpha::add(renderer, frame, scene, geometry, Alpha::Blended(&mut layers)) else {
+        return layers;
     };
     let desc = PipelineDesc::new(&[&BLENDED_VERT, &BLENDED_FRAG]).depth(Depth::Test).constants(&[bin as u32]);
-    let pipeline = renderer.pipelines.get(desc)?;
+    let pipeline = renderer.pipelines.get(desc);
     let (mut pass, lists) = layers.pass(frame, "blended raster", FRAGMENT);
     let view = geometry.read_view(&mut pass, scene, VERTEX | FRAGMENT);
     let [visible, bins] = [&geometry.visible, &geometry.bins].map(|buffer| pass.read(buffer, Storage(VERTEX)));
@@ -94,7 +94,7 @@ pub(crate) fn add<'a>(
             layers: lists.get(cx),
             ..Default::default()
         };
-        pipeline.draw_indirect(cx, &push, counters, draw_offset(Phase::Early, bin));
+        pipeline.draw_indirect(cx, &push, counters, draw_offset(Phase::Early, bin))
     });
-    Ok(layers)
+    layers
 }

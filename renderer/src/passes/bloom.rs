@@ -21,7 +21,7 @@ pub(crate) fn add<'a>(
     if picture.bloom == 0.0 {
         return Ok(glow);
     }
-    let (bindless, pipeline) = (&renderer.pipelines.bindless, renderer.pipelines.compute(&BLOOM_COMP, &[])?);
+    let (bindless, pipeline) = (&renderer.pipelines.bindless, renderer.pipelines.compute(&BLOOM_COMP, &[]));
     let (extent, mut larger) = (frame.image_desc(color)?.extent, color);
     let mut size = UVec2::new(extent.width, extent.height);
     for level in &mut glow {
@@ -29,10 +29,9 @@ pub(crate) fn add<'a>(
         let smaller = level.insert(frame.image("glow", ImageDesc::d2(COLOR_FORMAT, size.x, size.y)));
         let mut pass = frame.pass("bloom");
         let (source, target) = (pass.read(larger, Sampled(COMPUTE)), pass.overwrite(&mut *smaller, Storage(COMPUTE)));
-        pass.record(move |cx| -> Result<()> {
+        pass.record(move |cx| {
             let push = BloomPush { size, source: bindless.sampled(cx, source)?, target: bindless.storage(cx, target)? };
-            pipeline.dispatch(cx, &push, tiles(size));
-            Ok(())
+            pipeline.dispatch(cx, &push, tiles(size))
         });
         larger = smaller;
     }

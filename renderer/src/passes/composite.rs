@@ -29,12 +29,12 @@ pub(crate) fn add<'a>(
     let (size, debug, bindless) = (view.size, view.debug, &renderer.pipelines.bindless);
     let [textured, inspecting] = variant(scene, debug);
     let pipeline =
-        renderer.pipelines.compute(&COMPOSITE_COMP, &[textured, inspecting, (scene.materials.blended > 0).into()])?;
+        renderer.pipelines.compute(&COMPOSITE_COMP, &[textured, inspecting, (scene.materials.blended > 0).into()]);
     let mut pass = frame.pass("composite");
     let (view, lit) = (geometry.read_view(&mut pass, scene, COMPUTE), lighting.read(&mut pass, COMPUTE));
     let (visible, layers) = (pass.read(&geometry.visible, Storage(COMPUTE)), layers.read(&mut pass, COMPUTE));
     let (depth, color) = (pass.read(geometry.depth.sampled(), Sampled(COMPUTE)), pass.modify(color, Storage(COMPUTE)));
-    pass.record(move |cx| -> Result<()> {
+    pass.record(move |cx| {
         let push = CompositePush {
             view: cx.address(view).into(),
             lighting: cx.address(lit).into(),
@@ -45,8 +45,7 @@ pub(crate) fn add<'a>(
             debug: debug as u32,
             unused: 0,
         };
-        pipeline.dispatch(cx, &push, (size + RESOLVE_TILE - 1) / RESOLVE_TILE);
-        Ok(())
+        pipeline.dispatch(cx, &push, (size + RESOLVE_TILE - 1) / RESOLVE_TILE)
     });
     Ok(())
 }

@@ -26,7 +26,7 @@ pub(crate) fn add<'a>(
         none => none.insert(frame.device().create_buffer("exposure", BufferDesc::array::<f32>(1))?),
     };
     let adapts = buffer.last_written().is_some() && !matches!(view.sampling, Sampling::Still { .. });
-    let pipeline = renderer.pipelines.compute(&EXPOSURE_COMP, &[])?;
+    let pipeline = renderer.pipelines.compute(&EXPOSURE_COMP, &[]);
     let mut exposure = frame.import(buffer);
 
     let mut pass = frame.pass("exposure");
@@ -36,7 +36,7 @@ pub(crate) fn add<'a>(
     } else {
         pass.overwrite(&mut exposure, Storage(COMPUTE))
     };
-    pass.record(move |cx| -> Result<()> {
+    pass.record(move |cx| {
         let push = ExposurePush {
             exposure: cx.address(target).into(),
             limits: limits.into(),
@@ -45,8 +45,7 @@ pub(crate) fn add<'a>(
             color: renderer.pipelines.bindless.sampled(cx, color)?,
             unused: 0,
         };
-        pipeline.dispatch(cx, &push, [1, 1]);
-        Ok(())
+        pipeline.dispatch(cx, &push, [1, 1])
     });
     Ok(Some(exposure))
 }

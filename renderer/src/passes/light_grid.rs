@@ -40,7 +40,7 @@ pub(crate) fn add<'a>(renderer: &'a Renderer, frame: &mut Frame<'a>, lights: &mu
     let mut links = frame.import(&cache.resource);
 
     if cache.key(frame) != Some(&lights.revision) {
-        let pipeline = renderer.pipelines.compute(&LIGHT_GRID_COMP, &[])?;
+        let pipeline = renderer.pipelines.compute(&LIGHT_GRID_COMP, &[]);
         frame.fill(&mut links, 0);
         let mut pass = frame.pass("light grid");
         pass.read(&table, Storage(COMPUTE));

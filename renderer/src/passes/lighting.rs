@@ -112,8 +112,8 @@ impl Inputs<'_> {
         shader: &'static Shader,
         lit: Option<&ImageHandle>,
         desc: ImageDesc,
-    ) -> Result<ImageHandle> {
-        let (bindless, pipeline) = (&renderer.pipelines.bindless, renderer.pipelines.compute(shader, &[])?);
+    ) -> ImageHandle {
+        let (bindless, pipeline) = (&renderer.pipelines.bindless, renderer.pipelines.compute(shader, &[]));
         let (slices, seed) = (self.view.picture().occlusion_slices, self.view.sampling.seed(self.view.frames));
         let contact = self.view.picture().shadows.is_some_and(|shadows| shadows.contact).into();
         let mut result = frame.image(name, desc);
@@ -139,15 +139,14 @@ impl Inputs<'_> {
                 slices,
                 contact,
             };
-            pipeline.dispatch(cx, &push, tiles(UVec2::new(desc.extent.width, desc.extent.height)));
-            Ok(())
+            pipeline.dispatch(cx, &push, tiles(UVec2::new(desc.extent.width, desc.extent.height)))
         });
-        Ok(result)
+        result
     }
 }
 
 /// Returns the lit colour, with the sky behind it.
-pub(crate) fn add<'a>(renderer: &'a Renderer, frame: &mut Frame<'a>, inputs: &Inputs<'_>) -> Result<ImageHandle> {
+pub(crate) fn add<'a>(renderer: &'a Renderer, frame: &mut Frame<'a>, inputs: &Inputs<'_>) -> ImageHandle {
     let size = inputs.view.size;
     inputs.pass(renderer, frame, "lighting", &LIGHTING_COMP, None, ImageDesc::d2(COLOR_FORMAT, size.x, size.y))
 }

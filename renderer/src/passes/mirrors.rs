@@ -17,5 +17,5 @@ pub(crate) fn add<'a>(
         return Ok(color);
     }
     let desc = frame.image_desc(&color)?;
-    inputs.pass(renderer, frame, "mirrors", &MIRRORS_COMP, Some(&color), desc)
+    Ok(inputs.pass(renderer, frame, "mirrors", &MIRRORS_COMP, Some(&color), desc))
 }

@@ -25,13 +25,13 @@ pub(crate) fn add<'a>(
         return Ok(());
     };
     let bindless = &renderer.pipelines.bindless;
-    let pipeline = renderer.pipelines.compute(&PICK_COMP, &variant(scene, DebugView::Shaded))?;
+    let pipeline = renderer.pipelines.compute(&PICK_COMP, &variant(scene, DebugView::Shaded));
     let mut answer = frame.buffer("picked", BufferDesc::array::<Picked>(1));
     let mut pass = frame.pass("pick");
     let (constants, visibility) =
         (geometry.read_view(&mut pass, scene, COMPUTE), Visibility::read(&mut pass, geometry));
     let (layers, target) = (layers.read(&mut pass, COMPUTE), pass.overwrite(&mut answer, Storage(COMPUTE)));
-    pass.record(move |cx| -> Result<()> {
+    pass.record(move |cx| {
         let push = PickPush {
             view: cx.address(constants).into(),
             visibility: visibility.get(cx, bindless)?,
@@ -39,8 +39,7 @@ pub(crate) fn add<'a>(
             picked: cx.address(target).into(),
             pixel,
         };
-        pipeline.dispatch(cx, &push, [1, 1]);
-        Ok(())
+        pipeline.dispatch(cx, &push, [1, 1])
     });
     let answer = frame.read_back(&answer, ..)?;
     view.picking.ask(Question { pixel, origin: view.camera.position, epoch: scene.epoch, answer });

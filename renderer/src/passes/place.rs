@@ -95,24 +95,24 @@ pub(crate) fn add<'a>(
         ..Default::default()
     };
 
-    let place = renderer.pipelines.compute(&cairn_shaders::PLACE_COMP, &[])?;
+    let place = renderer.pipelines.compute(&cairn_shaders::PLACE_COMP, &[]);
     let mut pass = frame.pass("place");
     let table = pass.modify(&mut *instances, Storage(COMPUTE));
     let previous = pass.overwrite(previous_poses, Storage(COMPUTE));
     pass.record(move |cx| {
         let push =
             PlacePush { instances: cx.address(table).into(), previous_poses: cx.address(previous).into(), ..push };
-        place.dispatch(cx, &push, rows((push.arrival_count + push.move_count).div_ceil(PLACE_WORKGROUP)));
+        place.dispatch(cx, &push, rows((push.arrival_count + push.move_count).div_ceil(PLACE_WORKGROUP)))
     });
 
-    let refit = renderer.pipelines.compute(&cairn_shaders::REFIT_COMP, &[])?;
+    let refit = renderer.pipelines.compute(&cairn_shaders::REFIT_COMP, &[]);
     let mut pass = frame.pass("refit");
     let (table, meshes) = (pass.read(&*instances, Storage(COMPUTE)), pass.read(meshes, Storage(COMPUTE)));
     let batches = pass.modify(batches, Storage(COMPUTE));
     pass.record(move |cx| {
         let [instances, meshes, batches] = [table, meshes, batches].map(|buffer| cx.address(buffer));
         let push = PlacePush { instances: instances.into(), meshes: meshes.into(), batches: batches.into(), ..push };
-        refit.dispatch(cx, &push, rows(push.batch_count));
+        refit.dispatch(cx, &push, rows(push.batch_count))
     });
     Ok(())
 }

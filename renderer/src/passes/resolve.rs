@@ -60,9 +60,9 @@ pub(crate) fn add<'a>(
     scene: &Tables,
     geometry: &Geometry,
     debug: DebugView,
-) -> Result<GBuffer> {
+) -> GBuffer {
     let (size, bindless) = (geometry.constants.size, &renderer.pipelines.bindless);
-    let pipeline = renderer.pipelines.compute(&RESOLVE_COMP, &variant(scene, debug))?;
+    let pipeline = renderer.pipelines.compute(&RESOLVE_COMP, &variant(scene, debug));
     let mut gbuffer = GBuffer {
         surface: frame.image("surface", ImageDesc::d2(SURFACE_FORMAT, size.x, size.y)),
         motion: frame.image("motion", ImageDesc::d2(MOTION_FORMAT, size.x, size.y)),
@@ -71,7 +71,7 @@ pub(crate) fn add<'a>(
     let (view, visibility) = (geometry.read_view(&mut pass, scene, COMPUTE), Visibility::read(&mut pass, geometry));
     let [surface, motion] =
         [&mut gbuffer.surface, &mut gbuffer.motion].map(|image| pass.overwrite(image, Storage(COMPUTE)));
-    pass.record(move |cx| -> Result<()> {
+    pass.record(move |cx| {
         let push = ResolvePush {
             view: cx.address(view).into(),
             visibility: visibility.get(cx, bindless)?,
@@ -80,8 +80,7 @@ pub(crate) fn add<'a>(
             debug: debug as u32,
             unused: 0,
         };
-        pipeline.dispatch(cx, &push, (size + RESOLVE_TILE - 1) / RESOLVE_TILE);
-        Ok(())
+        pipeline.dispatch(cx, &push, (size + RESOLVE_TILE - 1) / RESOLVE_TILE)
     });
-    Ok(gbuffer)
+    gbuffer
 }

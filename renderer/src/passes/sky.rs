@@ -78,17 +78,17 @@ pub(crate) fn add<'a>(
         }
         (Sky::Atmosphere(_), Some(image)) => {
             let mut scattering = passes.frame.image("scattering", SCATTERING);
-            passes.fill("scattering", &SCATTERING_COMP, None, &mut scattering, 0)?;
-            passes.fill("clear sky", &CLEAR_SKY_COMP, Some(scattering.part()), image, 0)?;
+            passes.fill("scattering", &SCATTERING_COMP, None, &mut scattering, 0);
+            passes.fill("clear sky", &CLEAR_SKY_COMP, Some(scattering.part()), image, 0);
         }
         _ => {}
     }
     let finer = passes.frame.import(&cache.reflections);
     for level in 0..REFLECTION_LEVELS {
         let source = if level == 0 { maps.image.as_ref().map(ImageHandle::part) } else { Some(finer.mip(level - 1)) };
-        passes.fill("reflections", &REFLECTIONS_COMP, source, &mut maps.reflections, level)?;
+        passes.fill("reflections", &REFLECTIONS_COMP, source, &mut maps.reflections, level);
     }
-    passes.sum_ambient(&maps.reflections, &mut maps.ambient)?;
+    passes.sum_ambient(&maps.reflections, &mut maps.ambient);
     cache.ambient.set_key(frame, environment.clone());
     Ok(maps)
 }
@@ -123,34 +123,30 @@ impl Passes<'_, '_> {
         source: Option<Part<&ImageHandle>>,
         target: &mut ImageHandle,
         level: u32,
-    ) -> Result<()> {
+    ) {
         let (pipelines, sky) = (&self.renderer.pipelines, self.sky);
-        let pipeline = pipelines.compute(shader, &[])?;
+        let pipeline = pipelines.compute(shader, &[]);
         let mut pass = self.frame.pass(name);
         let source = source.map(|source| pass.read(source, Sampled(COMPUTE)));
         let target = pass.overwrite(target.mip_mut(level), Storage(COMPUTE));
-        pass.record(move |cx| -> Result<()> {
+        pass.record(move |cx| {
             let source = source.map_or(Ok(0), |source| pipelines.bindless.sampled(cx, source))?;
             let (sky, extent) = (layout::Sky { image: source, ..sky }, cx.extent(target));
             let push =
                 SkyPush { sky, source, target: pipelines.bindless.storage(cx, target)?, level, ..Default::default() };
-            pipeline.dispatch(cx, &push, [extent.width / TILE, extent.height / TILE]);
-            Ok(())
+            pipeline.dispatch(cx, &push, [extent.width / TILE, extent.height / TILE])
         });
-        Ok(())
     }
 
-    fn sum_ambient(&mut self, reflections: &ImageHandle, ambient: &mut BufferHandle) -> Result<()> {
+    fn sum_ambient(&mut self, reflections: &ImageHandle, ambient: &mut BufferHandle) {
         let (pipelines, sky) = (&self.renderer.pipelines, self.sky);
-        let pipeline = pipelines.compute(&AMBIENT_COMP, &[])?;
+        let pipeline = pipelines.compute(&AMBIENT_COMP, &[]);
         let mut pass = self.frame.pass("ambient");
         let source = pass.read(reflections.mip(AMBIENT_LEVEL), Sampled(COMPUTE));
         let ambient = pass.overwrite(ambient, Storage(COMPUTE));
-        pass.record(move |cx| -> Result<()> {
+        pass.record(move |cx| {
             let (source, ambient) = (pipelines.bindless.sampled(cx, source)?, cx.address(ambient).into());
-            pipeline.dispatch(cx, &SkyPush { sky, source, ambient, ..Default::default() }, [1, 1]);
-            Ok(())
+            pipeline.dispatch(cx, &SkyPush { sky, source, ambient, ..Default::default() }, [1, 1])
         });
-        Ok(())
     }
 }

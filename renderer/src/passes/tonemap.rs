@@ -22,7 +22,7 @@ pub(crate) fn add<'a>(
     let (encode, step) = encoding(frame.image_desc(target)?.format);
     let vk::Extent3D { width, height, .. } = frame.image_desc(color)?.extent;
     let bindless = &renderer.pipelines.bindless;
-    let pipeline = renderer.pipelines.compute(&TONEMAP_COMP, &[metered.is_some().into(), glow[0].is_some().into()])?;
+    let pipeline = renderer.pipelines.compute(&TONEMAP_COMP, &[metered.is_some().into(), glow[0].is_some().into()]);
     let mut shown = frame.image("display color", ImageDesc::d2(COLOR_FORMAT, width, height));
 
     let mut pass = frame.pass("tonemap");
@@ -30,7 +30,7 @@ pub(crate) fn add<'a>(
     let metered = metered.map(|buffer| pass.read(&buffer, Storage(COMPUTE)));
     let glow = glow.map(|level| level.map(|image| pass.read(&image, Sampled(COMPUTE))));
     let result = pass.overwrite(&mut shown, Storage(COMPUTE));
-    pass.record(move |cx| -> Result<()> {
+    pass.record(move |cx| {
         let mut push = TonemapPush {
             metered: metered.map_or(0, |buffer| cx.address(buffer)).into(),
             exposure: if let Exposure::Fixed(factor) = picture.exposure { factor } else { 1.0 },
@@ -45,8 +45,7 @@ pub(crate) fn add<'a>(
         for (index, level) in push.glow.iter_mut().zip(glow.into_iter().flatten()) {
             *index = bindless.sampled(cx, level)?;
         }
-        pipeline.dispatch(cx, &push, tiles(UVec2::new(width, height)));
-        Ok(())
+        pipeline.dispatch(cx, &push, tiles(UVec2::new(width, height)))
     });
     blit(frame, &shown, target);
     Ok(())

@@ -19,23 +19,18 @@ const CLOUD_PIXELS: u32 = 8;
 struct Draws<'a>([Option<(Pipeline<'a>, WireDraw)>; 2]);
 
 impl<'a> Draws<'a> {
-    fn new(renderer: &'a Renderer, desc: PipelineDesc, draws: [WireDraw; 2]) -> Result<Option<Self>> {
-        let prepare = |draw: WireDraw, topology| {
-            (draw.vertex_count > 0)
-                .then(|| renderer.pipelines.get(desc.topology(topology)).map(|made| (made, draw)))
-                .transpose()
-        };
-        let both = [
-            prepare(draws[0], vk::PrimitiveTopology::POINT_LIST)?,
-            prepare(draws[1], vk::PrimitiveTopology::LINE_LIST)?,
-        ];
-        Ok(both.iter().any(Option::is_some).then_some(Self(both)))
+    fn new(renderer: &'a Renderer, desc: PipelineDesc, [points, lines]: [WireDraw; 2]) -> Option<Self> {
+        let both = [(points, vk::PrimitiveTopology::POINT_LIST), (lines, vk::PrimitiveTopology::LINE_LIST)].map(
+            |(draw, topology)| (draw.vertex_count > 0).then(|| (renderer.pipelines.get(desc.topology(topology)), draw)),
+        );
+        both.iter().any(Option::is_some).then_some(Self(both))
     }
 
-    fn record(self, cx: &Context<'_>, push: WiresPush) {
-        for (pipeline, draw) in self.0.into_iter().flatten() {
-            pipeline.draw(cx, &draw.push(push), draw.vertex_count, 1);
-        }
+    fn record(self, cx: &Context<'_>, push: WiresPush) -> Result<()> {
+        self.0
+            .into_iter()
+            .flatten()
+            .try_for_each(|(pipeline, draw)| pipeline.draw(cx, &draw.push(push), draw.vertex_count))
     }
 }
 
@@ -53,27 +48,26 @@ pub(crate) fn add<'a>(
     geometry: &mut Geometry,
     gbuffer: &mut GBuffer,
     layers: &mut Layers,
-) -> Result<()> {
+) {
     let [mut opaque, translucent] = scene.wires;
     if geometry.pixels.is_some() && opaque[0].vertex_count > geometry.constants.size.element_product() / CLOUD_PIXELS {
-        add_cloud(renderer, frame, scene, geometry, gbuffer, std::mem::take(&mut opaque[0]))?;
+        add_cloud(renderer, frame, scene, geometry, gbuffer, std::mem::take(&mut opaque[0]));
     }
-    if let Some(draws) = Draws::new(renderer, into_gbuffer(&[&WIRES_VERT, &WIRES_FRAG]), opaque)? {
+    if let Some(draws) = Draws::new(renderer, into_gbuffer(&[&WIRES_VERT, &WIRES_FRAG]), opaque) {
         let mut pass = frame.pass("wires");
         let view = geometry.read_view(&mut pass, scene, VERTEX | FRAGMENT);
         attach(&mut pass, geometry, gbuffer);
         pass.record(move |cx| draws.record(cx, WiresPush { view: cx.address(view).into(), ..Default::default() }));
     }
     let desc = PipelineDesc::new(&[&WIRES_VERT, &WIRES_LAYER_FRAG]).depth(Depth::Test);
-    if let Some(draws) = Draws::new(renderer, desc, translucent)? {
+    if let Some(draws) = Draws::new(renderer, desc, translucent) {
         let (mut pass, layers) = layers.pass(frame, "translucent wires", FRAGMENT);
         let view = geometry.read_view(&mut pass, scene, VERTEX | FRAGMENT);
         pass.depth_read_only(geometry.depth.attachment());
         pass.record(move |cx| {
-            draws.record(cx, WiresPush { view: cx.address(view).into(), layers: layers.get(cx), ..Default::default() });
+            draws.record(cx, WiresPush { view: cx.address(view).into(), layers: layers.get(cx), ..Default::default() })
         });
     }
-    Ok(())
 }
 
 /// Finds each pixel's nearest point in compute, so that the hardware draws one triangle in place of them all.
@@ -84,7 +78,7 @@ fn add_cloud<'a>(
     geometry: &mut Geometry,
     gbuffer: &mut GBuffer,
     points: WireDraw,
-) -> Result<()> {
+) {
     let push = move |cx: &Context<'_>, view, pixels| {
         points.push(WiresPush {
             view: cx.address(view).into(),
@@ -96,19 +90,18 @@ fn add_cloud<'a>(
         frame.buffer("nearest points", BufferDesc::array::<u64>(geometry.constants.size.element_product() as usize));
     frame.fill(&mut nearest, 0);
 
-    let pipeline = renderer.pipelines.compute(&CLOUD_COMP, &[])?;
+    let pipeline = renderer.pipelines.compute(&CLOUD_COMP, &[]);
     let mut pass = frame.pass("cloud points");
     let (view, pixels) = (geometry.read_view(&mut pass, scene, COMPUTE), pass.modify(&mut nearest, Storage(COMPUTE)));
     pass.record(move |cx| {
         pipeline.dispatch(cx, &push(cx, view, pixels), rows(points.vertex_count.div_ceil(CLOUD_WORKGROUP)))
     });
 
-    let pipeline = renderer.pipelines.get(into_gbuffer(&[&CLOUD_VERT, &CLOUD_FRAG]))?;
+    let pipeline = renderer.pipelines.get(into_gbuffer(&[&CLOUD_VERT, &CLOUD_FRAG]));
     let mut pass = frame.pass("cloud");
     let (view, pixels) = (geometry.read_view(&mut pass, scene, FRAGMENT), pass.read(&nearest, Storage(FRAGMENT)));
     attach(&mut pass, geometry, gbuffer);
-    pass.record(move |cx| pipeline.draw(cx, &push(cx, view, pixels), 3, 1));
-    Ok(())
+    pass.record(move |cx| pipeline.draw(cx, &push(cx, view, pixels), 3));
 }
 
 fn into_gbuffer(shaders: &[&'static Shader]) -> PipelineDesc {

@@ -6,6 +6,14 @@ use cairn_framegraph::Device;
 use super::{Code, DEPTH_FORMAT, Depth, PipelineDesc};
 use crate::Result;
 
+#[derive(Clone, Copy)]
+pub(super) struct Made {
+    pub raw: vk::Pipeline,
+    pub bind_point: vk::PipelineBindPoint,
+    /// False if its shaders reach everything by address, which spares the driver binding the set.
+    pub has_descriptors: bool,
+}
+
 /// Shader modules, which are needed only until their pipeline exists.
 struct Modules<'a>(&'a ash::Device, Vec<vk::PipelineShaderStageCreateInfo<'a>>);
 
@@ -21,14 +29,15 @@ pub(super) fn pipeline(
     layout: vk::PipelineLayout,
     desc: &PipelineDesc,
     replaced: &Code,
-) -> Result<(vk::Pipeline, vk::PipelineBindPoint)> {
+) -> Result<Made> {
     let _zone = cairn_profiling::tracy::zone("compile pipeline");
     let entries: [_; 8] =
         std::array::from_fn(|id| vk::SpecializationMapEntry { constant_id: id as u32, offset: 4 * id as u32, size: 4 });
     let constants = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&desc.constants));
-    let mut modules = Modules(device.raw(), Vec::new());
+    let (mut modules, mut has_descriptors) = (Modules(device.raw(), Vec::new()), false);
     for shader in desc.shaders.iter().flatten() {
         let code = replaced.get(shader.0.name).map_or(shader.0.spirv(), Vec::as_slice);
+        has_descriptors |= may_name_a_set(code);
         let info = vk::ShaderModuleCreateInfo::default().code(code);
         // SAFETY: the code is valid SPIR-V.
         let module = unsafe { device.raw().create_shader_module(&info, None) }?;
@@ -45,7 +54,12 @@ pub(super) fn pipeline(
         (raster(device.raw(), layout, desc, &modules.1)?, vk::PipelineBindPoint::GRAPHICS)
     };
     device.set_name(made, desc.shaders[0].map_or("", |shader| shader.0.name));
-    Ok((made, bind_point))
+    Ok(Made { raw: made, bind_point, has_descriptors })
+}
+
+/// Whether SPIR-V has the words of `OpDecorate _ DescriptorSet _`.
+fn may_name_a_set(code: &[u32]) -> bool {
+    code.array_windows().any(|words| matches!(words, [0x0004_0047, _, 34]))
 }
 
 fn stage(name: &str) -> Stage {

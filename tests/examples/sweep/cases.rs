@@ -162,7 +162,7 @@ fn added_mesh(triangles: u32) -> (Model<Triangles>, Edit) {
     let mut added = None;
     let edit = move |scene: &mut Scene, ids: &mut ModelIds, frame: u32| match added.take_if(|_| frame % 20 == 10) {
         Some((mesh, instance)) => scene.remove_instance(instance).and_then(|()| scene.remove_mesh(mesh)),
-        None if frame % 20 == 0 => {
+        None if frame.is_multiple_of(20) => {
             let mesh = scene.add_mesh(&mesh, &ids.materials)?;
             added = Some((mesh, scene.add_instance(&Instance::new(mesh, placed(DVec3::ZERO, 15.0)))?));
             Ok(())

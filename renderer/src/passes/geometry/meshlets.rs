@@ -5,44 +5,40 @@ use cairn_shaders::layout::geometry::{MEDIUM_MESHLET, TINY_MESHLET, Work as List
 use cairn_shaders::{MESHLETS_COMP, TILES_COMP, TRIANGLES_COMP, TRIANGLES_RASTER_COMP};
 
 use super::work::{Use, Work};
-use crate::Result;
 
 /// The most pixels in a triangle's box that one invocation scans alone.
 const SOLO_PIXELS: u32 = 12;
 /// Invocations for each of the other small triangles.
 const TEAM: u32 = 8;
 
-pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<()> {
+pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) {
     if work.plan.mesh_shaders && !work.plan.compute_raster {
-        return Ok(());
+        return;
     }
     let pipelines = &work.renderer.pipelines;
-    let meshlets = pipelines.compute(&MESHLETS_COMP, &[])?;
+    let meshlets = pipelines.compute(&MESHLETS_COMP, &[]);
     let (pass, declared) = work.pass(frame, "meshlets", COMPUTE, &[Use::Lists, Use::Occluders, Use::Visible], 1);
     pass.record(move |cx| declared.dispatch(cx, meshlets, List::ComputeCandidates));
 
     let shader = if work.plan.compute_raster { &TRIANGLES_RASTER_COMP } else { &TRIANGLES_COMP };
     let variant = |list: List, vertices: u32, triangles: u32| {
         let hardware = work.plan.hardware_raster.into();
-        pipelines
-            .compute(shader, &[list as u32, vertices, triangles, hardware, SOLO_PIXELS, TEAM])
-            .map(|made| (made, list))
+        (pipelines.compute(shader, &[list as u32, vertices, triangles, hardware, SOLO_PIXELS, TEAM]), list)
     };
     let [vertices, triangles] =
         [work.scene.max_vertices.max(64), work.scene.max_triangles.max(128)].map(u32::next_power_of_two);
     let variants = [
-        variant(List::Meshlets, vertices, triangles)?,
-        variant(List::MediumMeshlets, MEDIUM_MESHLET, MEDIUM_MESHLET)?,
-        variant(List::TinyMeshlets, TINY_MESHLET, TINY_MESHLET)?,
+        variant(List::Meshlets, vertices, triangles),
+        variant(List::MediumMeshlets, MEDIUM_MESHLET, MEDIUM_MESHLET),
+        variant(List::TinyMeshlets, TINY_MESHLET, TINY_MESHLET),
     ];
     let uses = [Use::Lists, Use::Visible, Use::Pixels];
     let (pass, declared) = work.pass(frame, "triangles", COMPUTE, &uses, variants.len() as u32);
-    pass.record(move |cx| variants.into_iter().for_each(|(pipeline, list)| declared.dispatch(cx, pipeline, list)));
+    pass.record(move |cx| variants.into_iter().try_for_each(|(pipeline, list)| declared.dispatch(cx, pipeline, list)));
 
     if !work.plan.hardware_raster {
-        let tiles = pipelines.compute(&TILES_COMP, &[])?;
+        let tiles = pipelines.compute(&TILES_COMP, &[]);
         let (pass, declared) = work.pass(frame, "tiles", COMPUTE, &uses, 1);
         pass.record(move |cx| declared.dispatch(cx, tiles, List::Tiles));
     }
-    Ok(())
 }

@@ -79,11 +79,11 @@ pub(crate) fn add<'a>(
     for &phase in phases {
         let frame = &mut scope.scope(if phase == Phase::Early { "early" } else { "late" });
         work.phase = phase;
-        select::add(&mut work, frame)?;
-        meshlets::add(&mut work, frame)?;
-        raster::add(&mut work, frame)?;
-        masked::add(&mut work, frame)?;
-        pyramid::add(&mut work, frame)?;
+        select::add(&mut work, frame);
+        meshlets::add(&mut work, frame);
+        raster::add(&mut work, frame);
+        masked::add(&mut work, frame);
+        pyramid::add(&mut work, frame);
     }
     drop(scope);
 

@@ -6,16 +6,15 @@ use cairn_shaders::layout::geometry::{GeometryPush, PYRAMID_TILE};
 use cairn_shaders::layout::scene::NONE;
 
 use super::work::Work;
-use crate::Result;
 
-pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<()> {
+pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) {
     let builds = work.out.pyramid.is_some() && work.plan.rebuilds_pyramid;
     let merges = work.plan.compute_raster && work.is_last_phase();
     if !builds && !merges {
-        return Ok(());
+        return;
     }
     let (pipelines, size) = (&work.renderer.pipelines, work.plan.constants.size);
-    let pipeline = pipelines.compute(&PYRAMID_COMP, &[])?;
+    let pipeline = pipelines.compute(&PYRAMID_COMP, &[]);
     let mut merged =
         merges.then(|| frame.buffer("depth to copy", BufferDesc::array::<f32>(size.element_product() as usize)));
 
@@ -28,19 +27,17 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<
     declared.pyramid = out.pyramid.as_mut().filter(|_| builds).map(|pyramid| pass.overwrite(pyramid, Storage(COMPUTE)));
     let merged_depth = merged.as_mut().map(|merged| pass.overwrite(merged, Storage(COMPUTE)));
     let merged_image = image.as_mut().map(|image| pass.overwrite(image, Storage(COMPUTE)));
-    pass.record(move |cx| -> Result<()> {
+    pass.record(move |cx| {
         let push = GeometryPush {
             depth: depth.map_or(Ok(NONE), |depth| pipelines.bindless.sampled(cx, depth))?,
             merged_depth: merged_depth.map_or(0, |buffer| cx.address(buffer)).into(),
             merged_image: merged_image.map_or(Ok(NONE), |image| pipelines.bindless.storage(cx, image))?,
             ..declared.push(cx)
         };
-        pipeline.dispatch(cx, &push, (size + PYRAMID_TILE - 1) / PYRAMID_TILE);
-        Ok(())
+        pipeline.dispatch(cx, &push, (size + PYRAMID_TILE - 1) / PYRAMID_TILE)
     });
     if let Some(merged) = merged {
         out.depth.fill_attachment(frame, &merged);
         out.depth.merged = image;
     }
-    Ok(())
 }

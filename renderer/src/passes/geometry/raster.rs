@@ -7,12 +7,11 @@ use cairn_shaders::{
 };
 
 use super::work::{ID_FORMAT, Phase, Use, Work, draw_offset};
-use crate::Result;
 use crate::pipelines::{Depth, PipelineDesc};
 
-pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<()> {
+pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) {
     if !work.plan.hardware_raster {
-        return Ok(());
+        return;
     }
     let (renderer, has_ids) = (work.renderer, work.out.ids.is_some());
     let pipeline = |shaders: &[&'static Shader]| {
@@ -26,11 +25,11 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<
     };
     let is_narrow = work.scene.max_vertices <= NARROW_VERTICES && work.scene.max_triangles <= NARROW_TRIANGLES;
     let mesh = if is_narrow { &RASTER_MESH } else { &RASTER_WIDE_MESH };
-    let tasks = work.plan.mesh_shaders.then(|| pipeline(&[&RASTER_TASK, mesh, &RASTER_MESH_FRAG])).transpose()?;
+    let tasks = work.plan.mesh_shaders.then(|| pipeline(&[&RASTER_TASK, mesh, &RASTER_MESH_FRAG]));
     let mut bins = None;
     if work.plan.compute_raster || !work.plan.mesh_shaders {
         let [triangles, spilled] = [&RASTER_VERT, &SPILLED_VERT].map(|vertex| pipeline(&[vertex, &RASTER_FRAG]));
-        bins = Some([(triangles?, Bin::Triangles), (spilled?, Bin::Spilled)]);
+        bins = Some([(triangles, Bin::Triangles), (spilled, Bin::Spilled)]);
     }
 
     let commands = tasks.iter().count() + bins.iter().flatten().count();
@@ -45,11 +44,10 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<
     pass.record(move |cx| {
         let push = declared.push(cx);
         if let Some(tasks) = tasks {
-            tasks.draw_tasks_indirect(cx, &push, declared.counters, declared.offset(List::TaskCandidates));
+            tasks.draw_tasks_indirect(cx, &push, declared.counters, declared.offset(List::TaskCandidates))?;
         }
-        for (pipeline, bin) in bins.into_iter().flatten() {
-            pipeline.draw_indirect(cx, &push, declared.counters, draw_offset(declared.phase, bin));
-        }
+        bins.into_iter().flatten().try_for_each(|(pipeline, bin)| {
+            pipeline.draw_indirect(cx, &push, declared.counters, draw_offset(declared.phase, bin))
+        })
     });
-    Ok(())
 }

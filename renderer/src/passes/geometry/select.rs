@@ -5,16 +5,15 @@ use cairn_shaders::layout::geometry::{Attempt, LIST_WORKGROUP, PYRAMID_TAPS, Wor
 use cairn_shaders::{BATCHES_COMP, DEFERRED_COMP, GROUPS_COMP, INSTANCES_COMP};
 
 use super::work::{Phase, Use, Work};
-use crate::Result;
 use crate::pipelines::rows;
 
 const USES: &[Use] = &[Use::Lists, Use::Occluders, Use::Visible, Use::Wishes];
 
-pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<()> {
+pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) {
     let pipelines = &work.renderer.pipelines;
     let tests_batches = work.tests_batches();
     if tests_batches {
-        let batches = pipelines.compute(&BATCHES_COMP, &[])?;
+        let batches = pipelines.compute(&BATCHES_COMP, &[]);
         let workgroups = rows(work.scene.layout.batch_count.div_ceil(LIST_WORKGROUP));
         let (pass, declared) = work.pass(frame, "batches", COMPUTE, USES, 1);
         pass.record(move |cx| batches.dispatch(cx, &declared.push(cx), workgroups));
@@ -32,17 +31,14 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) -> Result<
     ];
     let steps = &steps[..if work.plan.lengths.may_overflow { 4 } else { 2 }];
     for (index, &(name, shader, attempt, list)) in steps.iter().enumerate() {
-        let pipeline = pipelines.compute(shader, &[attempt as u32, tests_batches.into(), taps])?;
+        let pipeline = pipelines.compute(shader, &[attempt as u32, tests_batches.into(), taps]);
         // Deferred groups have their slots, so they can join the lists once nothing will empty those again.
         let is_last = work.phase == Phase::Late && index + 1 == steps.len();
-        let deferred = is_last.then(|| pipelines.compute(&DEFERRED_COMP, &[])).transpose()?;
+        let deferred = is_last.then(|| pipelines.compute(&DEFERRED_COMP, &[]));
         let (pass, declared) = work.pass(frame, name, COMPUTE, USES, 1 + u32::from(is_last));
         pass.record(move |cx| {
-            declared.dispatch(cx, pipeline, list);
-            if let Some(deferred) = deferred {
-                declared.dispatch(cx, deferred, List::Deferred);
-            }
+            declared.dispatch(cx, pipeline, list)?;
+            deferred.map_or(Ok(()), |deferred| declared.dispatch(cx, deferred, List::Deferred))
         });
     }
-    Ok(())
 }

@@ -15,10 +15,10 @@ use glam::UVec2;
 
 use super::depth::Depth;
 use super::{Geometry, MERGED_FORMAT, Target};
-use crate::Renderer;
 use crate::pipelines::{DEPTH_FORMAT, Pipeline, rows};
 use crate::scene::Tables;
 use crate::view::ViewFrame;
+use crate::{Renderer, Result};
 
 pub(super) const ID_FORMAT: vk::Format = vk::Format::R32_UINT;
 
@@ -245,7 +245,7 @@ impl Declared {
     }
 
     /// Runs a compute shader over a list.
-    pub(super) fn dispatch(&self, cx: &Context<'_>, pipeline: Pipeline<'_>, list: layout::Work) {
-        pipeline.dispatch_indirect(cx, &self.push(cx), self.counters, self.offset(list));
+    pub(super) fn dispatch(&self, cx: &Context<'_>, pipeline: Pipeline<'_>, list: layout::Work) -> Result<()> {
+        pipeline.dispatch_indirect(cx, &self.push(cx), self.counters, self.offset(list))
     }
 }

@@ -38,14 +38,14 @@ pub(crate) fn add<'a>(
     let mut sums = scans.then(|| scope.buffer("scanned strip sums", planes));
     if let Some(sums) = &mut sums {
         scope.fill(sums, 0);
-        clear(renderer, &mut scope, size, &mut images)?;
+        clear(renderer, &mut scope, size, &mut images);
     }
 
     for (index, run) in runs.iter_mut().enumerate() {
         let frame = &mut scope.scope(run.job.name());
-        run.select(frame, geometry)?;
+        run.select(frame, geometry);
         if let Some(sums) = sums.as_mut().filter(|_| run.scans()) {
-            run.scan(frame, geometry, Some(lighting), sums)?;
+            run.scan(frame, geometry, Some(lighting), sums);
         }
         let mut pass = frame.pass("draw");
         for image in &mut images {
@@ -54,31 +54,28 @@ pub(crate) fn add<'a>(
         pass.depth_read_only(geometry.depth.attachment());
         let add = Some((vk::BlendFactor::ONE, vk::BlendFactor::ONE));
         let state = |desc: PipelineDesc| desc.color(SUM_FORMATS[0], add).color(SUM_FORMATS[1], add).depth(Depth::Test);
-        run.draw(pass, geometry, Some(lighting), &STRIPS_BLENDED_FRAG, state)?;
+        run.draw(pass, geometry, Some(lighting), &STRIPS_BLENDED_FRAG, state);
     }
 
     let (pipeline, bindless) =
-        (renderer.pipelines.compute(&STRIP_LAYER_COMP, &[scans.into()])?, &renderer.pipelines.bindless);
+        (renderer.pipelines.compute(&STRIP_LAYER_COMP, &[scans.into()]), &renderer.pipelines.bindless);
     let (mut pass, layers) = layers.pass(&mut scope, "strip layer", COMPUTE);
     let [weighted, cover] = images.each_ref().map(|image| pass.read(image, Sampled(COMPUTE)));
     let sums = sums.map(|sums| pass.read(&sums, Storage(COMPUTE)));
-    pass.record(move |cx| -> Result<()> {
+    pass.record(move |cx| {
         let (weighted, cover) = (bindless.sampled(cx, weighted)?, bindless.sampled(cx, cover)?);
         let sums = sums.map_or(0, |sums| cx.address(sums)).into();
-        pipeline.dispatch(cx, &StripLayerPush { layers: layers.get(cx), sums, weighted, cover }, tiles(size));
-        Ok(())
+        pipeline.dispatch(cx, &StripLayerPush { layers: layers.get(cx), sums, weighted, cover }, tiles(size))
     });
     drop(scope);
     runs.into_iter().try_for_each(|run| run.finish(frame, view))
 }
 
-fn clear<'a>(renderer: &'a Renderer, frame: &mut Frame<'a>, size: UVec2, images: &mut [ImageHandle; 2]) -> Result<()> {
-    let (pipeline, bindless) = (renderer.pipelines.compute(&STRIP_CLEAR_COMP, &[])?, &renderer.pipelines.bindless);
+fn clear<'a>(renderer: &'a Renderer, frame: &mut Frame<'a>, size: UVec2, images: &mut [ImageHandle; 2]) {
+    let (pipeline, bindless) = (renderer.pipelines.compute(&STRIP_CLEAR_COMP, &[]), &renderer.pipelines.bindless);
     let mut pass = frame.pass("clear");
     let [weighted, cover] = images.each_mut().map(|image| pass.overwrite(image, Storage(COMPUTE)));
-    pass.record(move |cx| -> Result<()> {
-        pipeline.dispatch(cx, &[bindless.storage(cx, weighted)?, bindless.storage(cx, cover)?], tiles(size));
-        Ok(())
+    pass.record(move |cx| {
+        pipeline.dispatch(cx, &[bindless.storage(cx, weighted)?, bindless.storage(cx, cover)?], tiles(size))
     });
-    Ok(())
 }

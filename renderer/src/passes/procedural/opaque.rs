@@ -26,10 +26,10 @@ pub(crate) fn add<'a>(
     let Some(scans) = runs.first().map(Run::scans) else { return Ok(()) };
     let mut scope = frame.contiguous_scope("opaque strips");
     for run in &mut runs {
-        run.select(&mut scope.scope(run.job.name()), geometry)?;
+        run.select(&mut scope.scope(run.job.name()), geometry);
     }
     if scans {
-        rasterize(renderer, &mut scope, &mut runs, geometry, gbuffer)?;
+        rasterize(renderer, &mut scope, &mut runs, geometry, gbuffer);
     }
     for run in &mut runs {
         let mut frame = scope.scope(run.job.name());
@@ -39,7 +39,7 @@ pub(crate) fn add<'a>(
         pass.depth(geometry.depth.attachment_mut(), DepthLoad::Keep);
         let state =
             |desc: PipelineDesc| desc.color(SURFACE_FORMAT, None).color(MOTION_FORMAT, None).depth(Depth::Write);
-        run.draw(pass, geometry, None, &STRIPS_OPAQUE_FRAG, state)?;
+        run.draw(pass, geometry, None, &STRIPS_OPAQUE_FRAG, state);
     }
     drop(scope);
     runs.into_iter().try_for_each(|run| run.finish(frame, view))
@@ -52,42 +52,39 @@ fn rasterize<'a>(
     runs: &mut [Run<'a, '_>],
     geometry: &mut Geometry,
     gbuffer: &mut GBuffer,
-) -> Result<()> {
+) {
     let (size, bindless) = (geometry.constants.size, &renderer.pipelines.bindless);
     let mut pixels = frame.buffer("strip pixels", BufferDesc::array::<u64>(size.element_product() as usize));
     frame.fill(&mut pixels, 0);
     for run in runs.iter_mut().filter(|run| run.scans()) {
-        run.scan(&mut frame.scope(run.job.name()), geometry, None, &mut pixels)?;
+        run.scan(&mut frame.scope(run.job.name()), geometry, None, &mut pixels);
     }
     for run in runs.iter_mut().filter(|run| run.scans()) {
-        let pipeline = renderer.pipelines.compute(run.job.generator.scan, &[true.into()])?;
+        let pipeline = renderer.pipelines.compute(run.job.generator.scan, &[true.into()]);
         let mut frame = frame.scope(run.job.name());
         let mut pass = frame.pass("resolve");
         let mut declared = run.declare(&mut pass, geometry, None, COMPUTE);
         declared.pixels = Some(pass.read(&pixels, Storage(COMPUTE)));
         let [surface, motion] =
             [&mut gbuffer.surface, &mut gbuffer.motion].map(|image| pass.modify(image, Storage(COMPUTE)));
-        pass.record(move |cx| -> Result<()> {
+        pass.record(move |cx| {
             let targets = [bindless.storage(cx, surface)?, bindless.storage(cx, motion)?].into();
-            pipeline.dispatch_indirect(cx, &GeneratorPush { targets, ..declared.push(cx) }, declared.counters, PICTURE);
-            Ok(())
+            pipeline.dispatch_indirect(cx, &GeneratorPush { targets, ..declared.push(cx) }, declared.counters, PICTURE)
         });
     }
 
-    let pipeline = renderer.pipelines.compute(&STRIP_DEPTH_COMP, &[])?;
+    let pipeline = renderer.pipelines.compute(&STRIP_DEPTH_COMP, &[]);
     let mut values = frame.buffer("strip depth", BufferDesc::array::<f32>(size.element_product() as usize));
     let mut pass = frame.pass("strip depth");
     let (pixels, merged) = (pass.read(&pixels, Storage(COMPUTE)), pass.overwrite(&mut values, Storage(COMPUTE)));
     let depth = pass.read(geometry.depth.sampled(), Sampled(COMPUTE));
-    pass.record(move |cx| -> Result<()> {
+    pass.record(move |cx| {
         let (pixels, merged) = (cx.address(pixels).into(), cx.address(merged).into());
         pipeline.dispatch(
             cx,
             &StripDepthPush { pixels, merged, depth: bindless.sampled(cx, depth)?, unused: 0 },
             tiles(size),
-        );
-        Ok(())
+        )
     });
     geometry.depth.replace(frame, &values);
-    Ok(())
 }

@@ -107,7 +107,7 @@ impl<'a, 's> Run<'a, 's> {
     }
 
     /// Adds the passes that list the spans that may show, and then the sheaves and bundles that the view needs.
-    pub(super) fn select(&mut self, frame: &mut Frame<'a>, geometry: &Geometry) -> Result<()> {
+    pub(super) fn select(&mut self, frame: &mut Frame<'a>, geometry: &Geometry) {
         let mut pass = frame.pass("reset");
         // Resetting the counters empties the lists.
         let counters = pass.overwrite(&mut self.counters, Transfer);
@@ -119,18 +119,17 @@ impl<'a, 's> Run<'a, 's> {
             cx.device().cmd_fill_buffer(cx.commands(), cx.buffer(counters), 0, vk::WHOLE_SIZE, 0)
         });
 
-        let pipeline = self.renderer.pipelines.compute(&SPANS_COMP, &[])?;
+        let pipeline = self.renderer.pipelines.compute(&SPANS_COMP, &[]);
         let mut pass = frame.pass("spans");
         let declared = self.declare(&mut pass, geometry, None, COMPUTE);
         pass.record(move |cx| pipeline.dispatch(cx, &declared.push(cx), rows(declared.push.source_count)));
 
         if self.pieces.is_some() {
-            let pipeline = self.renderer.pipelines.compute(self.job.generator.comp, &[])?;
+            let pipeline = self.renderer.pipelines.compute(self.job.generator.comp, &[]);
             let mut pass = frame.pass("tiles");
             let declared = self.declare(&mut pass, geometry, None, COMPUTE);
             pass.record(move |cx| pipeline.dispatch_indirect(cx, &declared.push(cx), declared.counters, SPANS));
         }
-        Ok(())
     }
 
     /// Adds the pass that rasterizes the sheaves into `pixels`.
@@ -140,19 +139,17 @@ impl<'a, 's> Run<'a, 's> {
         geometry: &Geometry,
         lighting: Option<&Lighting>,
         pixels: &mut BufferHandle,
-    ) -> Result<()> {
+    ) {
         let pipelines = &self.renderer.pipelines;
-        let pipeline = pipelines.compute(self.job.generator.scan, &[false.into()])?;
+        let pipeline = pipelines.compute(self.job.generator.scan, &[false.into()]);
         let mut pass = frame.pass("scan");
         let mut declared = self.declare(&mut pass, geometry, lighting, COMPUTE);
         declared.pixels = Some(pass.modify(pixels, Storage(COMPUTE)));
         let depth = pass.read(geometry.depth.sampled(), Sampled(COMPUTE));
-        pass.record(move |cx| -> Result<()> {
+        pass.record(move |cx| {
             let push = GeneratorPush { depth: pipelines.bindless.sampled(cx, depth)?, ..declared.push(cx) };
-            pipeline.dispatch_indirect(cx, &push, declared.counters, SHEAVES);
-            Ok(())
+            pipeline.dispatch_indirect(cx, &push, declared.counters, SHEAVES)
         });
-        Ok(())
     }
 
     /// Declares the hardware's draw in a pass that has its attachments, which `state` describes.
@@ -163,23 +160,22 @@ impl<'a, 's> Run<'a, 's> {
         lighting: Option<&Lighting>,
         fragment: &'static Shader,
         state: impl Fn(PipelineDesc) -> PipelineDesc,
-    ) -> Result<()> {
+    ) {
         let (generator, is_fallback) = (&self.job.generator, self.push.lists_bundles != 0);
         let (desc, stages) = if is_fallback {
             (PipelineDesc::new(&[generator.vert, fragment]), VERTEX)
         } else {
             (PipelineDesc::new(&[generator.task, generator.mesh, fragment]), TASK | MESH)
         };
-        let pipeline = self.renderer.pipelines.get(state(desc))?;
+        let pipeline = self.renderer.pipelines.get(state(desc));
         let declared = self.declare(&mut pass, geometry, lighting, stages);
         pass.record(move |cx| {
             if is_fallback {
-                pipeline.draw_indirect(cx, &declared.push(cx), declared.counters, BUNDLES);
+                pipeline.draw_indirect(cx, &declared.push(cx), declared.counters, BUNDLES)
             } else {
-                pipeline.draw_tasks_indirect(cx, &declared.push(cx), declared.counters, SPANS);
+                pipeline.draw_tasks_indirect(cx, &declared.push(cx), declared.counters, SPANS)
             }
         });
-        Ok(())
     }
 
     /// Sends the counters to the view's statistics.
