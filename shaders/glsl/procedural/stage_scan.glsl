@@ -10,7 +10,7 @@
 #include "lib/dispatch.glsl"
 #include "procedural/strips.glsl"
 
-layout(local_size_x = STRIP_TILE_WIDTH, local_size_y = STRIP_TILE_HEIGHT) in;
+layout(local_size_x = SHEAF_STRIPS) in;
 layout(constant_id = 0) const bool RESOLVES = false;
 
 // An output on the screen. Its position is in pixels from the centre of the first, on the hardware's subpixel grid.
@@ -117,7 +117,10 @@ void scan(Corner a, Corner b, Corner c, uint id) {
 void main() {
 #ifndef BLENDED
     if (RESOLVES) {
-        resolve(gl_GlobalInvocationID.xy);
+        const uvec2 TILE = uvec2(STRIP_TILE_WIDTH, STRIP_TILE_HEIGHT);
+        for (uint index = gl_LocalInvocationIndex; index < TILE.x * TILE.y; index += SHEAF_STRIPS) {
+            resolve(gl_WorkGroupID.xy * TILE + uvec2(index % TILE.x, index / TILE.x));
+        }
         return;
     }
 #endif

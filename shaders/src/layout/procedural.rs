@@ -31,10 +31,11 @@ pub const TAG_LIMIT: u32 = 32;
 pub const SUM_COUNT: u32 = 6;
 /// The compute rasterizer keeps those as integers, in which this is 1.
 pub const SUM_UNIT: f32 = 65536.0;
-/// The width in pixels of a workgroup of the passes that cover the picture.
-pub const STRIP_TILE_WIDTH: u32 = 8;
+/// The width in pixels of what a workgroup covers in the passes over the picture. Smaller ones take longer to
+/// launch than to run.
+pub const STRIP_TILE_WIDTH: u32 = 16;
 /// Its height.
-pub const STRIP_TILE_HEIGHT: u32 = 4;
+pub const STRIP_TILE_HEIGHT: u32 = 8;
 /// Particles in a tile.
 pub const TILE_PARTICLES: u32 = 256;
 
