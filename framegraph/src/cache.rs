@@ -109,7 +109,9 @@ impl PlanCache {
     fn bind(&mut self, declared: &Declarations) -> Result<Binding> {
         self.shrink_heaps();
         let newest = self.entries.len() - 1;
-        for index in 0..self.entries[newest].plan.heaps.len() {
+        // Plans share the heaps, so without aliasing there are none.
+        let heaps = if self.target.aliasing { self.entries[newest].plan.heaps.len() } else { 0 };
+        for index in 0..heaps {
             let needs = self.entries[newest].plan.heaps[index];
             if self.transients.heap(index).is_some_and(|provides| suffices(provides, needs)) {
                 continue;
@@ -173,5 +175,6 @@ impl PlanCache {
     pub(crate) fn clear(&mut self) {
         self.forget();
         self.shrink_heaps();
+        self.transients.sweep();
     }
 }

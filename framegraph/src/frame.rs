@@ -13,8 +13,8 @@ use bumpalo::{Bump, collections::Vec as ArenaVec};
 use rustc_hash::FxBuildHasher;
 
 use crate::{
-    BufferDesc, BufferHandle, Device, ImageDesc, ImageHandle, Pass, Queue, RawBuffer, RawImage, Resource, Site, Source,
-    State,
+    BufferDesc, BufferHandle, Device, ImageDesc, ImageHandle, MemoryLocation, Pass, Queue, RawBuffer, RawImage,
+    Resource, Site, Source, State,
     context::{Body, Callback},
     declare::{Import, ImportShape, NONE, PassDetail, PassShape, ResourceShape, ScopeDetail},
     desc::Desc,
@@ -63,6 +63,7 @@ impl<'a> Frame<'a> {
     #[track_caller]
     #[inline]
     pub fn buffer(&mut self, name: impl AsRef<str>, desc: BufferDesc) -> BufferHandle {
+        let desc = desc.location(MemoryLocation::Device);
         BufferHandle(self.transient(name.as_ref(), Desc::Buffer(desc), Location::caller()))
     }
 

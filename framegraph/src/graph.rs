@@ -43,9 +43,9 @@ pub struct GraphDesc<'a> {
     pub frames_in_flight: u32,
     /// Where memory comes from. A `gpu-allocator` of the graph's own by default.
     pub allocator: Option<Box<dyn Allocator>>,
-    /// Whether transients share memory. They do by default.
+    /// Whether transients share memory. They do by default; otherwise each has an allocation of its own.
     pub aliasing: bool,
-    /// For debugging: fills the memory of each transient with junk after its last use, between full barriers.
+    /// For debugging: fills the shared memory of each transient with junk after its last use, between full barriers.
     pub poison: bool,
     /// Dropped after the graph and everything made from it: a place for whatever destroys the device.
     pub owner: Option<Box<dyn Send + Sync>>,

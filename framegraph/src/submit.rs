@@ -124,7 +124,7 @@ impl<'a> Frame<'a> {
                 .signal_semaphore_infos(signals);
             if let Err(error) = submit(self.core.device.queue(queue).handle, &info) {
                 if index > 0 {
-                    self.core.recover();
+                    self.core.recover(index, submit);
                 }
                 return Err(error.into());
             }
@@ -221,11 +221,20 @@ impl Core {
         imports.iter().filter_map(|import| import.signal).chain([timeline]).map(semaphore_info)
     }
 
-    /// After only some of a frame's batches were submitted, no one knows the layouts of its images.
-    fn recover(&mut self) {
+    /// Tidies up after only the first `submitted` batches of a frame went through.
+    fn recover(&mut self, submitted: usize, mut submit: impl FnMut(vk::Queue, &vk::SubmitInfo2<'_>) -> VkResult<()>) {
+        // The host will hand its binary semaphores to the next frame, which must find them signalled again.
+        for batch in &self.plan().batches[..submitted] {
+            let signals: Vec<_> = self.guards(batch).filter(|guard| guard.value == 0).collect();
+            if !signals.is_empty() {
+                let info = vk::SubmitInfo2::default().signal_semaphore_infos(&signals);
+                let _ = submit(self.device.queue(batch.queue).handle, &info);
+            }
+        }
         let info = vk::SemaphoreWaitInfo::default().semaphores(&self.device.0.timelines).values(&self.timelines);
         // SAFETY: the semaphores are this device's timelines. The wait fails only if the device is lost.
         let _ = unsafe { self.device.raw().wait_semaphores(&info, u64::MAX) };
+        // No one knows the layouts of the frame's images.
         for object in self.declared.imports.iter().filter_map(|import| import.object.as_ref()) {
             object.state().forget();
         }

@@ -48,6 +48,8 @@ pub struct Swapchain {
     slots: Vec<Slot>,
     /// The window size that `raw` was made for. `None` if it must be made again.
     made_for: Option<vk::Extent2D>,
+    /// Whether `raw` has ever been found to suit the surface. If not, making it again would gain nothing.
+    was_optimal: bool,
     /// Each with the last frame that waits for it.
     acquired: Vec<(vk::Semaphore, u64)>,
     held: Option<Held>,
@@ -92,6 +94,7 @@ impl Swapchain {
             raw: vk::SwapchainKHR::null(),
             slots: Vec::new(),
             made_for: None,
+            was_optimal: false,
             acquired: Vec::new(),
             held: None,
             abandoned: Arc::default(),
@@ -155,12 +158,16 @@ impl Swapchain {
         let info =
             vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&swapchains).image_indices(&indices);
         // SAFETY: the image was acquired, and the submitted frame leaves it presentable and signals the semaphore.
-        match unsafe { self.swapchains.queue_present(self.queue(), &info) } {
-            Ok(false) => {}
-            Ok(true) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.made_for = None,
-            Err(error) => return Err(error.into()),
+        let is_suboptimal = unsafe { self.swapchains.queue_present(self.queue(), &info) };
+        // A failure may leave the image acquired and its semaphore signalled, so any is a reason to start again.
+        if is_suboptimal.is_err() || (is_suboptimal == Ok(true) && self.was_optimal) {
+            self.made_for = None;
         }
-        Ok(())
+        self.was_optimal |= is_suboptimal == Ok(false);
+        match is_suboptimal {
+            Ok(_) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => Ok(()),
+            Err(error) => Err(error.into()),
+        }
     }
 
     fn queue(&self) -> vk::Queue {
@@ -237,7 +244,7 @@ impl Swapchain {
             .clipped(true)
             .old_swapchain(self.raw);
 
-        self.made_for = None;
+        (self.made_for, self.was_optimal) = (None, false);
         // SAFETY: the values come from the surface's capabilities. The old swapchain is retired even by a failure.
         let images = unsafe {
             let new = self.swapchains.create_swapchain(&info, None);

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     AllocationDesc, BufferDesc, Device, MemoryLocation, Result,
-    compile::Plan,
+    compile::{Plan, Slot},
     declare::{Declarations, NONE, ResourceShape},
     desc::Desc,
     device::Memory,
@@ -110,18 +110,26 @@ impl Transients {
         self.objects.retain(|_, object| Arc::strong_count(object) > 1);
     }
 
-    fn object<'n>(&mut self, key: Key, name: impl FnOnce() -> &'n str) -> VkResult<Arc<Object>> {
-        Ok(match self.objects.entry(key) {
-            Entry::Occupied(entry) => entry.get().clone(),
-            Entry::Vacant(entry) => {
-                let &Key { desc, heap, offset, .. } = entry.key();
-                let heap = self.heaps[heap as usize].as_ref().expect("heaps are allocated before binding");
-                entry.insert(Arc::new(Object::placed(&self.device, name(), desc, &heap.memory, offset)?)).clone()
-            }
-        })
+    /// `needs` are for memory of the object's own, which it gets if its heap does not exist.
+    fn object<'n>(
+        &mut self,
+        key: Key,
+        needs: vk::MemoryRequirements,
+        name: impl FnOnce() -> &'n str,
+    ) -> VkResult<Arc<Object>> {
+        let entry = match self.objects.entry(key) {
+            Entry::Occupied(entry) => return Ok(entry.get().clone()),
+            Entry::Vacant(entry) => entry,
+        };
+        let &Key { desc, heap, offset, .. } = entry.key();
+        let object = match self.heaps.get(heap as usize) {
+            Some(Some(heap)) => Object::placed(&self.device, name(), desc, &heap.memory, offset)?,
+            _ => Object::with_own_memory(&self.device, name(), desc, needs)?,
+        };
+        Ok(entry.insert(Arc::new(object)).clone())
     }
 
-    /// Finds or makes the objects of a plan whose heaps exist.
+    /// Finds or makes the objects of a plan.
     pub(crate) fn bind(&mut self, declared: &Declarations, plan: &Plan) -> Result<Binding> {
         let shape = &declared.shape;
         let mut binding = Binding {
@@ -134,7 +142,9 @@ impl Transients {
         for slot in &plan.slots {
             let ResourceShape::Transient { desc, name } = shape.resources[slot.resource as usize] else { continue };
             let key = Key { desc: desc.with_usage(slot.usage), name, heap: slot.heap, offset: slot.offset };
-            let object = self.object(key, || declared.resource_name(slot.resource));
+            let &Slot { size, alignment, types: memory_type_bits, .. } = slot;
+            let needs = vk::MemoryRequirements { size, alignment, memory_type_bits };
+            let object = self.object(key, needs, || declared.resource_name(slot.resource));
             let object = object.map_err(|result| declared.resource_site(slot.resource).failed(result))?;
             binding.physical[slot.resource as usize] = object.physical;
             binding.objects[slot.resource as usize] = Some(object);
@@ -169,7 +179,8 @@ impl Transients {
         let provides = self.heap(heap).unwrap_or_default();
         let desc = Desc::Buffer(BufferDesc::bytes(provides.size).usage(vk::BufferUsageFlags::TRANSFER_DST));
         let fits = Object::requirements(&self.device, &desc).is_ok_and(|needs| suffices(provides, needs));
-        fits.then(|| self.object(Key { desc, name: 0, heap: heap as u32, offset: 0 }, || "poison")).transpose()
+        let key = Key { desc, name: 0, heap: heap as u32, offset: 0 };
+        fits.then(|| self.object(key, provides, || "poison")).transpose()
     }
 }
 

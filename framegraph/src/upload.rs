@@ -165,6 +165,9 @@ impl<'a> Frame<'a> {
         }));
         let mut size = 0u64;
         for region in &mut *regions {
+            if desc.aspects() != vk::ImageAspectFlags::COLOR && !size.is_multiple_of(4) {
+                return Err(invalid("Vulkan copies depth and stencil at multiples of 4 bytes; take one mip at a time"));
+            }
             region.buffer_offset = size;
             let layer = format::packed_size(desc.format, region.image_extent);
             size = layer

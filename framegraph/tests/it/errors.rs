@@ -234,6 +234,42 @@ fn a_failure_at_any_allocation_is_survived_and_leaks_nothing() {
 }
 
 #[test]
+fn a_frame_that_fails_after_waiting_for_a_binary_semaphore_signals_it_again() {
+    let (_spy, mut graph) = spied(three_queues());
+    let (acquired, mut signalled) = (vk::Handle::from_raw(0xacc), 1);
+    let mut frame = graph.begin_frame().unwrap();
+    let raw = RawBuffer { buffer: vk::Handle::from_raw(0xb0f), size: 4, address: 0 };
+    let mut buffer = frame.import_buffer("host's", raw, State::acquired(acquired));
+    frame.pass("write").prefer(Queue::AsyncCompute).overwrite(&mut buffer, Storage(COMPUTE));
+
+    let mut submissions = 0;
+    let result = frame.submit_with(|_, info| {
+        submissions += 1;
+        if submissions == 2 {
+            assert_eq!(signalled, 0);
+            return Err(vk::Result::ERROR_OUT_OF_HOST_MEMORY);
+        }
+        let count = |first: *const vk::SemaphoreSubmitInfo<'_>, count: u32| {
+            // SAFETY: a submission points to as many as it counts.
+            (0..count as usize).filter(|&index| unsafe { *first.add(index) }.semaphore == acquired).count()
+        };
+        signalled += count(info.p_signal_semaphore_infos, info.signal_semaphore_info_count);
+        signalled -= count(info.p_wait_semaphore_infos, info.wait_semaphore_info_count);
+        Ok(())
+    });
+    assert_eq!((result.is_err(), signalled), (true, 1));
+}
+
+#[test]
+fn mips_of_depth_that_would_be_packed_out_of_alignment_are_refused() {
+    let (_spy, mut graph) = spied(fake::desc());
+    let mut frame = graph.begin_frame().unwrap();
+    let mut depth = frame.image("depth", ImageDesc::d2(vk::Format::D16_UNORM, 3, 3).mips(2));
+    assert!(frame.upload_image(&mut depth, &[0; 20]).unwrap_err().to_string().contains("one mip at a time"));
+    frame.upload_image(depth.mip_mut(1), &[0; 2]).unwrap();
+}
+
+#[test]
 fn an_abandoned_frame_drops_its_bodies_and_tells_its_tickets() {
     let (_spy, mut graph) = spied(fake::desc());
     let (captured, undone) = (std::rc::Rc::new(()), Cell::new(0));

@@ -1,40 +1,16 @@
 //! What is kept from frame to frame, and when it is let go.
 
-use std::{
-    alloc::{GlobalAlloc, Layout, System},
-    cell::Cell,
-    sync::{
-        Arc,
-        atomic::{AtomicU32, Ordering::Relaxed},
-    },
+use std::cell::Cell;
+use std::sync::{
+    Arc,
+    atomic::{AtomicU32, Ordering::Relaxed},
 };
 
 use ash::vk;
 use cairn_framegraph::*;
 use cairn_framegraph_check::fake;
 
-use crate::{COLOR, SMALL, spied, three_queues};
-
-thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
-
-struct Counting;
-
-// SAFETY: every call goes on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, old: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(old, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
+use crate::{COLOR, SMALL, allocations, spied, three_queues};
 
 const STORAGE: ImageDesc = COLOR.usage(vk::ImageUsageFlags::STORAGE);
 
@@ -71,9 +47,9 @@ fn steady_frames_make_no_heap_allocation() {
         let pools = [2000, 3000].map(|size| graph.device().create_buffer("pool", BufferDesc::bytes(size)).unwrap());
         let (mut history, mut tickets) = (History::new("history"), [None, None, None]);
         let mut run = |frames: std::ops::Range<usize>| {
-            let before = ALLOCATIONS.get();
+            let before = allocations::count();
             frames.for_each(|n| tickets[n % 3] = Some(busy_frame(&mut graph, &mut history, &pools[n % 2], 64, n)));
-            ALLOCATIONS.get() - before
+            allocations::count() - before
         };
         assert!(run(0..150) > 0);
         assert_eq!(run(150..500), 0);

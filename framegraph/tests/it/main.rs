@@ -1,5 +1,6 @@
 //! The frame graph through its public API: on a fake driver under the checker, and on a real device.
 
+mod allocations;
 mod checker;
 mod device;
 mod errors;
