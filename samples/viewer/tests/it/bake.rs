@@ -57,6 +57,7 @@ fn a_killed_bake_leaves_the_old_file_or_the_whole_new_one() {
         bake.wait().unwrap();
         let found = folder.read("out.cairn");
         assert!(found == b"old" || found == whole);
+        assert_eq!(folder.names(), ["a.obj", "out.cairn"]);
         interrupted += usize::from(found == b"old");
     }
     assert!(interrupted > 0);
