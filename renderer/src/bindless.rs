@@ -20,7 +20,7 @@ pub(crate) const TEXTURES: u32 = 16_384;
 pub(crate) const SAMPLERS: u32 = 256;
 
 /// The type and length of each binding of `lib/bindless.glsl`.
-const BINDINGS: [(vk::DescriptorType, u32); 3] = [
+pub(crate) const BINDINGS: [(vk::DescriptorType, u32); 3] = [
     (vk::DescriptorType::SAMPLED_IMAGE, PASS_IMAGES + TEXTURES),
     (vk::DescriptorType::STORAGE_IMAGE, PASS_IMAGES),
     (vk::DescriptorType::SAMPLER, SAMPLERS),
@@ -30,6 +30,7 @@ const BINDINGS: [(vk::DescriptorType, u32); 3] = [
 pub(crate) enum Binding {
     Sampled,
     Storage,
+    Sampler,
 }
 
 pub(crate) struct Bindless {
@@ -116,14 +117,23 @@ impl Bindless {
         ring.frames[index as usize] = self.device.current_frame();
         ring.next = (index + 1) % PASS_IMAGES;
 
+        self.write_locked(&ring, binding, index, image);
+        Ok(index)
+    }
+
+    /// Fills a descriptor that no frame in flight uses.
+    pub(crate) fn write(&self, binding: Binding, index: u32, info: vk::DescriptorImageInfo) {
+        self.write_locked(&self.ring.lock().unwrap_or_else(PoisonError::into_inner), binding, index, info);
+    }
+
+    fn write_locked(&self, _: &Ring, binding: Binding, index: u32, info: vk::DescriptorImageInfo) {
         let write = vk::WriteDescriptorSet::default()
             .dst_set(self.set)
             .dst_binding(binding as u32)
             .dst_array_element(index)
             .descriptor_type(BINDINGS[binding as usize].0);
         // SAFETY: no frame in flight uses this descriptor, and the lock is held.
-        unsafe { self.device.raw().update_descriptor_sets(&[write.image_info(&[image])], &[]) };
-        Ok(index)
+        unsafe { self.device.raw().update_descriptor_sets(&[write.image_info(&[info])], &[]) };
     }
 }
 

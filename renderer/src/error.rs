@@ -28,6 +28,18 @@ pub enum Error {
         /// What it lacks.
         feature: &'static str,
     },
+    /// One of the device's limits is too low for the renderer.
+    #[error("{device} has a {limit} of {found}, and the renderer needs {needed}")]
+    LowLimit {
+        /// The device's name.
+        device: String,
+        /// The limit's name, as `ash` spells it.
+        limit: &'static str,
+        /// Its value.
+        found: u32,
+        /// The least that would do.
+        needed: u32,
+    },
     /// Validation was asked for, and the layer is missing.
     #[error("the Vulkan validation layer is not installed")]
     NoValidationLayer,

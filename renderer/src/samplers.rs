@@ -5,7 +5,7 @@ use cairn_framegraph::Device;
 use cairn_shaders::layout::lighting::FixedSampler;
 
 use crate::Result;
-use crate::bindless::Bindless;
+use crate::bindless::{Binding, Bindless};
 
 /// Keeps each [`FixedSampler`] alive.
 pub(crate) struct FixedSamplers {
@@ -32,14 +32,7 @@ impl FixedSamplers {
             // SAFETY: the description needs no optional feature.
             let sampler = unsafe { device.raw().create_sampler(&info, None) }?;
             this.samplers.push(sampler);
-            let image = [vk::DescriptorImageInfo::default().sampler(sampler)];
-            let write = vk::WriteDescriptorSet::default()
-                .dst_set(bindless.set)
-                .dst_binding(2)
-                .dst_array_element(index as u32)
-                .descriptor_type(vk::DescriptorType::SAMPLER);
-            // SAFETY: nothing has used the set yet.
-            unsafe { device.raw().update_descriptor_sets(&[write.image_info(&image)], &[]) };
+            bindless.write(Binding::Sampler, index as u32, vk::DescriptorImageInfo::default().sampler(sampler));
         }
         Ok(this)
     }

@@ -1,13 +1,21 @@
-//! A short run of what the `endurance` program does at length.
+//! Short runs of the `endurance` program, which fails on any validation message and on memory that is not given back.
 
-use cairn_renderer::Features;
-use cairn_tests::{Rig, endurance::endure};
+use std::process::Command;
+
+fn endure(arguments: &[&str], prepare: impl FnOnce(&mut Command)) {
+    let mut program = Command::new(env!("CARGO_BIN_EXE_endurance"));
+    prepare(program.args(arguments));
+    let output = program.output().unwrap();
+    assert!(output.status.success(), "{}\n{}", output.status, String::from_utf8_lossy(&output.stderr));
+}
 
 #[test]
-fn a_scene_that_keeps_changing_is_valid_and_gives_all_its_memory_back() {
-    let mut rig = Rig::new(Features::ALL, true);
-    let usages = endure(&mut rig, 1, 48, [40, 30].into());
-    rig.gpu.graph.trim().unwrap();
-    assert_eq!((usages[0].device > 0, rig.gpu.graph.device().allocated_bytes()), (true, 0));
-    rig.close();
+fn a_scene_that_keeps_changing_is_synchronized_and_keeps_to_the_lowest_limits() {
+    let folder = tempfile::tempdir().unwrap();
+    endure(&["50"], |program| cairn_saboteur::layer::weaken(program, folder.path()));
+}
+
+#[test]
+fn its_shaders_pass_gpu_assisted_validation() {
+    endure(&["20", "--validate-shaders"], |_| {});
 }

@@ -7,7 +7,8 @@ use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use ash::vk;
 use cairn_renderer::model::{AlphaMode, Material, Model, TextureRef};
 use cairn_renderer::{Capture, Error, Gpu, GpuDesc, Picture, Renderer, Result, Shadows, Triangles, View};
-use cairn_tests::{Rig, Saboteur, Stage, scenes, shapes, swatch};
+use cairn_saboteur::Saboteur;
+use cairn_tests::{Rig, Stage, scenes, shapes, swatch};
 
 const NO_MEMORY: vk::Result = vk::Result::ERROR_OUT_OF_DEVICE_MEMORY;
 

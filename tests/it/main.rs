@@ -17,6 +17,7 @@ mod occlusion;
 mod oracles;
 mod picking;
 mod picture;
+mod presentation;
 mod procedural;
 mod rasterizers;
 mod reload;

@@ -81,7 +81,7 @@ fn every_mode_gives_the_same_picture_and_counts() {
     for (index, (name, plant)) in GENERATORS.into_iter().enumerate() {
         let mut stage = planted(plant);
         stage.scene.set_time(3.3);
-        let [mesh, others @ ..] = Mode::ALL.map(|Mode(path, compute_raster)| {
+        let [mesh, others @ ..] = Mode::ALL.map(Mode::allowed).map(|Mode(path, compute_raster)| {
             capture(&mut rig, &mut stage, |view| {
                 (view.settings.path, view.settings.compute_raster, view.settings.lod_error) =
                     (path, compute_raster, 0.0)

@@ -5,12 +5,12 @@ use std::collections::VecDeque;
 use ash::vk;
 use cairn_renderer::framegraph::{ImageDesc, Transfer};
 use cairn_renderer::model::Material;
-use cairn_renderer::{BuildOptions, Instance, InstanceId, MaterialId, Mesh, MeshId, Picture, Scene, Shadows};
-use glam::{UVec2, Vec3};
+use cairn_renderer::{BuildOptions, Instance, InstanceId, MaterialId, Mesh, MeshId, Scene};
+use glam::Vec3;
 use rand::RngExt;
 
 use crate::shapes::{self, Random};
-use crate::{Mode, Rig, scenes};
+use crate::{Mode, Rig, Stage, scenes, swatch};
 
 /// Meshes in the scene at once. Every few frames the oldest gives way to a new one.
 const TENANTS: usize = 6;
@@ -52,13 +52,14 @@ fn anywhere(random: &mut Random) -> glam::DAffine3 {
     scenes::tumbled(random, position.as_dvec3(), 0.6)
 }
 
-/// Draws `stretches` times `frames` frames, two in flight, while meshes and instances come, move and go, the
-/// rasterizers change and the picture takes sizes up to `largest`. Returns the usage of each stretch.
-pub fn endure(rig: &mut Rig, stretches: u32, frames: u32, largest: UVec2) -> Vec<Usage> {
-    let (mut scene, mut tenants, random) = (Scene::new(), VecDeque::<Tenant>::new(), &mut shapes::random(1));
-    let mut view = crate::view(&scenes::camera([0.0, 2.0, 12.0], [0.0; 3]), largest);
-    let shadows = Some(Shadows { cascades: 1, size: largest.y.max(16), ..Shadows::default() });
-    view.settings.picture = Picture { shadows, ..Picture::default() };
+/// Draws `stretches` times `frames` frames, two in flight, of [`Stage::with_everything`]. Meanwhile meshes and
+/// instances come, move and go, a texture is replaced, the rasterizers change and the picture takes sizes up to
+/// `largest`. Returns the usage of each stretch.
+pub fn endure(rig: &mut Rig, stretches: u32, frames: u32, largest: [u32; 2]) -> Vec<Usage> {
+    let (stage, mut tenants, random) = (Stage::with_everything(), VecDeque::<Tenant>::new(), &mut shapes::random(1));
+    let (mut view, Stage { mut scene, ids, .. }) = (stage.view_with_everything(largest), stage);
+    // Even a short run draws a few frames in each mode.
+    let frames_in_mode = (stretches * frames / Mode::ALL.len() as u32).clamp(1, 7);
 
     let mut usages = vec![Usage::default(); stretches as usize];
     for number in 0..stretches * frames {
@@ -67,11 +68,14 @@ pub fn endure(rig: &mut Rig, stretches: u32, frames: u32, largest: UVec2) -> Vec
             tenants.drain(..tenants.len().saturating_sub(TENANTS)).for_each(|tenant| tenant.leave(&mut scene));
         }
         tenants.iter().for_each(|tenant| scene.move_instance(tenant.instances[0], &anywhere(random)).unwrap());
-        if number % 7 == 0 {
-            Mode(view.settings.path, view.settings.compute_raster) = Mode::ALL[random.random_range(0..Mode::ALL.len())];
+        if number % 11 == 10 {
+            scene.set_texture(ids.textures[0], &swatch::painted(1 + number % 8, |x, _| [x as u8 * 36; 4])).unwrap();
         }
-        if number % (frames / 8).clamp(1, 97) == 0 {
-            view.size = largest.map(|side| random.random_range(side / 2..=side));
+        scene.set_time(f64::from(number) / 60.0);
+        let mode = Mode::ALL[(number / frames_in_mode) as usize % Mode::ALL.len()];
+        Mode(view.settings.path, view.settings.compute_raster) = mode.allowed();
+        if number % (frames / 8).clamp(3, 97) == 0 {
+            view.size = largest.map(|side| random.random_range(side / 2..=side)).into();
         }
 
         let mut frame = rig.gpu.graph.begin_frame().unwrap();

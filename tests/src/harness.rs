@@ -11,6 +11,28 @@ use crate::depth::Depth;
 /// Set this to 1 to run on a machine that has no validation layer. Nothing else waives it.
 const WAIVER: &str = "CAIRN_TEST_WITHOUT_VALIDATION";
 
+/// Set this to run the tests without some optional features: `all`, or a list such as `mesh_shaders,extra_queues`.
+const WITHOUT: &str = "CAIRN_TEST_WITHOUT";
+
+/// The optional features that tests may use, and whether they may use extra queues.
+static ALLOWED: LazyLock<(Features, bool)> = LazyLock::new(|| {
+    let (mut features, mut extra_queues) = (Features::ALL, true);
+    for name in std::env::var(WITHOUT).unwrap_or_default().split_terminator(',') {
+        match name {
+            "all" => (features, extra_queues) = Default::default(),
+            "mesh_shaders" => features.mesh_shaders = false,
+            "atomics_64" => features.atomics_64 = false,
+            "anisotropy" => features.anisotropy = false,
+            "pipeline_statistics" => features.pipeline_statistics = false,
+            "mesh_shader_queries" => features.mesh_shader_queries = false,
+            "calibrated_timestamps" => features.calibrated_timestamps = false,
+            "extra_queues" => extra_queues = false,
+            _ => panic!("{WITHOUT} names {name}, which is no optional feature"),
+        }
+    }
+    (features, extra_queues)
+});
+
 /// A device and a renderer. There being no device is a failure.
 pub struct Rig {
     /// The renderer.
@@ -30,7 +52,13 @@ pub struct Drawn {
 impl Rig {
     /// A device of its own, with no optional features but these. Pipelines compile slowly, so prefer [`rig`].
     pub fn new(features: Features, extra_queues: bool) -> Self {
-        let gpu = Gpu::new(&GpuDesc { validate: Self::validates(), features, extra_queues, ..GpuDesc::default() });
+        Self::open(GpuDesc { features, extra_queues, ..GpuDesc::default() })
+    }
+
+    /// A device of its own, as described but under validation.
+    pub fn open(desc: GpuDesc<'_>) -> Self {
+        let (features, extra_queues) = (desc.features.intersection(ALLOWED.0), desc.extra_queues && ALLOWED.1);
+        let gpu = Gpu::new(&GpuDesc { validate: Self::validates(), features, extra_queues, ..desc });
         let gpu = gpu.unwrap_or_else(|error| panic!("{error}; `./dev test` sets up what the tests need"));
         Self { renderer: Renderer::new(gpu.graph.device(), gpu.features()).unwrap(), gpu }
     }
@@ -142,10 +170,17 @@ impl Mode {
         Self(Path::Auto, ComputeRaster::UpTo(u32::MAX)),
     ];
 
+    /// The nearest mode that the features allowed can draw.
+    pub fn allowed(self) -> Self {
+        let Features { mesh_shaders, atomics_64, .. } = ALLOWED.0;
+        Self(if mesh_shaders { self.0 } else { Path::Indirect }, if atomics_64 { self.1 } else { ComputeRaster::Off })
+    }
+
     /// As [`view`], in this mode and with this error in pixels.
     pub fn view(self, camera: &model::Camera, size: impl Into<UVec2>, lod_error: f32) -> View {
         let mut view = view(camera, size);
-        (view.settings.path, view.settings.compute_raster, view.settings.lod_error) = (self.0, self.1, lod_error);
+        Self(view.settings.path, view.settings.compute_raster) = self.allowed();
+        view.settings.lod_error = lod_error;
         view
     }
 }

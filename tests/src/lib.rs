@@ -8,12 +8,11 @@ pub mod scenes;
 pub mod shapes;
 pub mod swatch;
 
+mod everything;
 mod harness;
 mod photo;
-mod saboteur;
 mod stage;
 
 pub use harness::{Drawn, Mode, Rig, read_depth, rig, view};
 pub use photo::{Photo, Pixel};
-pub use saboteur::Saboteur;
 pub use stage::{Jury, Stage};

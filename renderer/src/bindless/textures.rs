@@ -6,7 +6,7 @@ use ash::vk;
 use cairn_framegraph::{Device, Image, Resource, Sampled};
 use cairn_meshlet::model::{Filter, Sampler, Wrap};
 
-use super::{Bindless, PASS_IMAGES, SAMPLERS, TEXTURES};
+use super::{Binding, Bindless, PASS_IMAGES, SAMPLERS, TEXTURES};
 use crate::{Error, Result};
 
 /// A [`Sampler`] has 108 possible values, which take the end of the set's samplers.
@@ -85,7 +85,8 @@ impl Bindless {
     pub(crate) fn bind_texture(&self, image: Image) -> Result<BoundImage> {
         let index = lock(&self.textures.0.free_images).pop();
         let index = index.ok_or_else(|| Error::Invalid(format!("materials use more than {TEXTURES} textures")))?;
-        self.write(0, index, vk::DescriptorImageInfo::default().image_view(image.view()).image_layout(Sampled::LAYOUT));
+        let info = vk::DescriptorImageInfo::default().image_view(image.view()).image_layout(Sampled::LAYOUT);
+        self.write(Binding::Sampled, index, info);
         Ok(BoundImage { image, index, set: self.textures.clone() })
     }
 
@@ -98,20 +99,9 @@ impl Bindless {
             // SAFETY: anisotropy is asked for only where it is enabled, and within the device's limit.
             let made = unsafe { self.device.raw().create_sampler(&sampler_info(sampler, anisotropy), None) }?;
             samplers.push((sampler, made));
-            self.write(2, index, vk::DescriptorImageInfo::default().sampler(made));
+            self.write(Binding::Sampler, index, vk::DescriptorImageInfo::default().sampler(made));
         }
         Ok(index)
-    }
-
-    fn write(&self, binding: u32, index: u32, info: vk::DescriptorImageInfo) {
-        let _only_writer = lock(&self.ring);
-        let write = vk::WriteDescriptorSet::default()
-            .dst_set(self.set)
-            .dst_binding(binding)
-            .dst_array_element(index)
-            .descriptor_type(super::BINDINGS[binding as usize].0);
-        // SAFETY: no frame in flight uses this descriptor, and the lock is held.
-        unsafe { self.device.raw().update_descriptor_sets(&[write.image_info(&[info])], &[]) };
     }
 }
 

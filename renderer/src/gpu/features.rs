@@ -1,10 +1,12 @@
-//! What the renderer needs of a device, and what it can use.
+//! What the renderer can use of a device, and how to enable it.
 
 use std::ffi::CStr;
 
 use ash::{ext, vk};
 use cairn_profiling::Capabilities;
 
+use super::has;
+use super::needs::Offer;
 use crate::Error;
 
 /// The optional abilities that the renderer may use. Clear any to switch it off.
@@ -24,94 +26,31 @@ pub struct Features {
     pub calibrated_timestamps: bool,
 }
 
-/// Lists the features that the renderer cannot do without, once for checking and once for enabling.
-macro_rules! required {
-    ($($set:ident: [$($feature:ident),* $(,)?]),* $(,)?) => {
-        impl FeatureRequest {
-            fn first_missing(&self) -> Option<&'static str> {
-                $($(if self.$set.$feature == vk::FALSE { return Some(stringify!($feature)); })*)*
-                None
-            }
-
-            fn baseline() -> Self {
-                let mut request = Self::default();
-                $($(request.$set.$feature = vk::TRUE;)*)*
-                request
-            }
-        }
-    };
-}
-
-required! {
-    core: [
-        fragment_stores_and_atomics,
-        independent_blend,
-        shader_sampled_image_array_dynamic_indexing,
-        shader_storage_image_array_dynamic_indexing,
-        shader_storage_image_extended_formats,
-        shader_storage_image_write_without_format,
-    ],
-    vulkan12: [
-        buffer_device_address,
-        descriptor_binding_partially_bound,
-        descriptor_binding_sampled_image_update_after_bind,
-        descriptor_binding_storage_image_update_after_bind,
-        descriptor_binding_update_unused_while_pending,
-        host_query_reset,
-        runtime_descriptor_array,
-        scalar_block_layout,
-        shader_sampled_image_array_non_uniform_indexing,
-        timeline_semaphore,
-    ],
-    vulkan13: [dynamic_rendering, synchronization2],
-}
-
 impl Features {
-    /// Everything that a device offers, or an error that names the first requirement that it lacks.
-    pub fn supported(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Result<Self, Error> {
-        // SAFETY: these calls only read properties of a device of this instance.
-        let (properties, extensions) = unsafe {
-            (
-                instance.get_physical_device_properties(physical),
-                instance.enumerate_device_extension_properties(physical)?,
-            )
+    /// Everything that a device offers, or an error that names the first feature or limit that it falls short in.
+    /// `entry` made `instance`.
+    pub fn supported(
+        entry: &ash::Entry,
+        instance: &ash::Instance,
+        physical: vk::PhysicalDevice,
+    ) -> Result<Self, Error> {
+        let offer = Offer::checked(instance, physical)?;
+        let FeatureRequest { core, vulkan12, mesh_shader, .. } = offer.features;
+        let mesh_stages = vk::ShaderStageFlags::TASK_EXT | vk::ShaderStageFlags::MESH_EXT;
+        let has_device_clock = || {
+            let clocks = ext::calibrated_timestamps::Instance::new(entry, instance);
+            // SAFETY: the device has the extension.
+            let domains = unsafe { clocks.get_physical_device_calibrateable_time_domains(physical) };
+            domains.is_ok_and(|domains| domains.contains(&vk::TimeDomainEXT::DEVICE))
         };
-        let lacks = |feature| Error::MissingFeature { device: super::device_name(&properties), feature };
-        if properties.api_version < vk::API_VERSION_1_3 {
-            return Err(lacks("Vulkan 1.3"));
-        }
-        let has_extension = |name| extensions.iter().any(|found| found.extension_name_as_c_str() == Ok(name));
-
-        let mut offered = FeatureRequest::default();
-        let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
-        let mut features =
-            vk::PhysicalDeviceFeatures2::default().push_next(&mut offered.vulkan12).push_next(&mut offered.vulkan13);
-        if has_extension(ext::mesh_shader::NAME) {
-            features = features.push_next(&mut offered.mesh_shader);
-        }
-        // SAFETY: the chains hold only structures of Vulkan 1.3 and of extensions that the device has.
-        unsafe {
-            instance.get_physical_device_features2(physical, &mut features);
-            let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
-            instance.get_physical_device_properties2(physical, &mut properties);
-        }
-        offered.core = features.features;
-
-        if let Some(feature) = offered.first_missing() {
-            return Err(lacks(feature));
-        }
-        let operations = vk::SubgroupFeatureFlags::BALLOT | vk::SubgroupFeatureFlags::ARITHMETIC;
-        if !subgroups.supported_operations.contains(operations) {
-            return Err(lacks("subgroup ballot and arithmetic"));
-        }
         Ok(Self {
-            mesh_shaders: offered.mesh_shader.task_shader & offered.mesh_shader.mesh_shader == vk::TRUE
-                && subgroups.supported_stages.contains(vk::ShaderStageFlags::TASK_EXT),
-            atomics_64: offered.core.shader_int64 & offered.vulkan12.shader_buffer_int64_atomics == vk::TRUE,
-            anisotropy: offered.core.sampler_anisotropy == vk::TRUE,
-            pipeline_statistics: offered.core.pipeline_statistics_query == vk::TRUE,
-            mesh_shader_queries: offered.mesh_shader.mesh_shader_queries == vk::TRUE,
-            calibrated_timestamps: has_extension(ext::calibrated_timestamps::NAME),
+            mesh_shaders: mesh_shader.task_shader & mesh_shader.mesh_shader == vk::TRUE
+                && offer.subgroup_stages.contains(mesh_stages),
+            atomics_64: core.shader_int64 & vulkan12.shader_buffer_int64_atomics == vk::TRUE,
+            anisotropy: core.sampler_anisotropy == vk::TRUE,
+            pipeline_statistics: core.pipeline_statistics_query == vk::TRUE,
+            mesh_shader_queries: mesh_shader.mesh_shader_queries == vk::TRUE,
+            calibrated_timestamps: has(&offer.extensions, ext::calibrated_timestamps::NAME) && has_device_clock(),
         })
     }
 

@@ -7,13 +7,38 @@ use ash::vk;
 
 pub(super) const LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
-/// Synchronization validation sees shader accesses only with the second of these, and the layer falls silent after a
-/// few repeats without the third.
-pub(super) const SETTINGS: [(&CStr, vk::Bool32); 3] = [
-    (c"validate_sync", vk::TRUE),
-    (c"syncval_shader_accesses_heuristic", vk::TRUE),
-    (c"enable_message_limit", vk::FALSE),
-];
+/// What the layer is to check.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Checks {
+    /// The calls, and their synchronization.
+    Calls,
+    /// What shaders do as they run, and the arguments of indirect commands.
+    Shaders,
+    /// The same but for the bounds of addresses and descriptors. The code that the layer adds for those finds its
+    /// tables through a buffer, which lavapipe reads as null in a branch that no invocation takes, and then follows.
+    ShadersInSoftware,
+}
+
+pub(super) fn settings(checks: Checks) -> [vk::LayerSettingEXT<'static>; 7] {
+    let switch = |(name, is_on): (&'static CStr, bool)| {
+        let value: &'static vk::Bool32 = if is_on { &vk::TRUE } else { &vk::FALSE };
+        let setting = vk::LayerSettingEXT::default().layer_name(LAYER).setting_name(name);
+        let p_values = std::ptr::from_ref(value).cast();
+        vk::LayerSettingEXT { ty: vk::LayerSettingTypeEXT::BOOL32, value_count: 1, p_values, ..setting }
+    };
+    let switches = [
+        (c"gpuav_enable", checks != Checks::Calls),
+        (c"gpuav_buffer_address_oob", checks == Checks::Shaders),
+        (c"gpuav_descriptor_checks", checks == Checks::Shaders),
+        (c"validate_core", checks == Checks::Calls),
+        (c"validate_sync", checks == Checks::Calls),
+        // Without this, synchronization validation sees no access of a shader.
+        (c"syncval_shader_accesses_heuristic", true),
+        // With this, the layer falls silent after a few repeats.
+        (c"enable_message_limit", false),
+    ];
+    switches.map(switch)
+}
 
 /// The warnings and errors of the validation layer, which also go to standard error. Clones share them, so that one
 /// can outlive the [`Gpu`](super::Gpu) and see what was left undestroyed.
@@ -48,7 +73,12 @@ unsafe extern "system" fn receive(
     log: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: the layer passes valid data, and `log` is the pointer from `messenger_info`, whose target is alive.
-    let (message, log) = unsafe { ((*data).message_as_c_str(), &*log.cast::<Mutex<Vec<String>>>()) };
+    let (id, message, log) =
+        unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*log.cast::<Mutex<Vec<String>>>()) };
+    // This one only lists the features that GPU-assisted validation has enabled for itself.
+    if id == Some(c"WARNING-Setting-Limit-Adjusted") {
+        return vk::FALSE;
+    }
     let message = message.unwrap_or_default().to_string_lossy().into_owned();
     eprintln!("validation: {message}");
     let mut log = log.lock().unwrap_or_else(PoisonError::into_inner);

@@ -41,6 +41,7 @@ pub(super) fn pipeline(
         let info = vk::ShaderModuleCreateInfo::default().code(code);
         // SAFETY: the code is valid SPIR-V.
         let module = unsafe { device.raw().create_shader_module(&info, None) }?;
+        device.set_name(module, shader.0.name);
         let stage = vk::PipelineShaderStageCreateInfo::default().stage(stage(shader.0.name)).module(module);
         modules.1.push(stage.name(c"main").specialization_info(&constants));
     }

@@ -141,6 +141,9 @@ pub(crate) struct DeviceFlags {
     /// Run under the Vulkan validation layer, and fail on any message
     #[arg(long)]
     pub(crate) validate: bool,
+    /// The same with its GPU-assisted checks of what shaders read and write, which are slow
+    #[arg(long)]
+    pub(crate) validate_shaders: bool,
     /// Use the graphics queue alone
     #[arg(long)]
     pub(crate) single_queue: bool,

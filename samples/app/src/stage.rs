@@ -31,6 +31,7 @@ impl Stage {
         let mut gpu = Gpu::new(&GpuDesc {
             device: flags.device.gpu.as_deref(),
             validate: flags.device.validate,
+            validate_shaders: flags.device.validate_shaders,
             extra_queues: !flags.device.single_queue,
             surface_extensions,
             ..GpuDesc::default()

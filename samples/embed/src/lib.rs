@@ -73,6 +73,8 @@ fn write_picture<P: Program>(flags: &Flags, mut setup: P::Setup, path: &Path) ->
         frame.submit()?;
     }
     let picture = picture.context("no frame was drawn")?;
-    image::save_buffer(path, picture.wait()?, flags.width, flags.height, image::ColorType::Rgba8)
-        .with_context(|| format!("cannot write {}", path.display()))
+    let mut png = std::io::Cursor::new(Vec::new());
+    let (color, format) = (image::ColorType::Rgba8, image::ImageFormat::Png);
+    image::write_buffer_with_format(&mut png, picture.wait()?, flags.width, flags.height, color, format)?;
+    std::fs::write(path, png.get_ref()).with_context(|| format!("cannot write {}", path.display()))
 }

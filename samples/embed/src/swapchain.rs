@@ -1,6 +1,6 @@
 //! The engine's swapchain. The graph sees only an image, a semaphore to wait for, and one to signal.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use ash::{khr, vk};
 use cairn_framegraph::{Graph, ImageDesc, RawImage, State};
 
@@ -24,11 +24,17 @@ impl Swapchain {
         let functions = khr::swapchain::Device::new(&vulkan.instance, &vulkan.device);
         // SAFETY: the surface is valid, and the values come from its capabilities.
         unsafe {
+            let presents =
+                surfaces.get_physical_device_surface_support(vulkan.physical, vulkan.graphics.family, surface)?;
+            ensure!(presents, "the device cannot present to this window");
             let can = surfaces.get_physical_device_surface_capabilities(vulkan.physical, surface)?;
             let format = (surfaces.get_physical_device_surface_formats(vulkan.physical, surface)?.into_iter())
                 .find(|found| matches!(found.format, vk::Format::B8G8R8A8_SRGB | vk::Format::R8G8B8A8_SRGB))
                 .context("the window has no sRGB format")?;
-            let extent = if can.current_extent.width == u32::MAX { window } else { can.current_extent };
+            // Wayland leaves the size to the swapchain. Elsewhere the least and the most are the window's own.
+            let (least, most) = (can.min_image_extent, can.max_image_extent);
+            let width = window.width.max(least.width).min(most.width);
+            let extent = vk::Extent2D { width, height: window.height.max(least.height).min(most.height) };
             let desc =
                 ImageDesc::d2(format.format, extent.width, extent.height).usage(vk::ImageUsageFlags::TRANSFER_DST);
             let info = vk::SwapchainCreateInfoKHR::default()

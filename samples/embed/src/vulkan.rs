@@ -10,6 +10,8 @@ use crate::{Program, allocator::Dedicated};
 
 /// All that the engine wants of a device. The program adds its features.
 pub struct DeviceRecipe<'a> {
+    /// The loader.
+    pub entry: &'a ash::Entry,
     /// The instance.
     pub instance: &'a ash::Instance,
     /// The device that the engine chose.
@@ -41,10 +43,18 @@ impl Vulkan {
             let entry = ash::Entry::load().context("cannot load Vulkan")?;
             let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
             let layers = Vec::from_iter(validate.then_some(c"VK_LAYER_KHRONOS_validation".as_ptr()));
+            // MoltenVK is listed only if the instance asks for it, and must then be told that its limits are known.
+            let has = |offered: Vec<vk::ExtensionProperties>, name: &'static CStr| {
+                offered.iter().any(|found| found.extension_name_as_c_str() == Ok(name)).then_some(name)
+            };
+            let portable =
+                has(entry.enumerate_instance_extension_properties(None)?, khr::portability_enumeration::NAME);
+            let extensions: Vec<_> = surface_extensions.iter().copied().chain(portable.map(CStr::as_ptr)).collect();
             let info = vk::InstanceCreateInfo::default()
+                .flags(portable.map(|_| vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR).unwrap_or_default())
                 .application_info(&application)
                 .enabled_layer_names(&layers)
-                .enabled_extension_names(surface_extensions);
+                .enabled_extension_names(&extensions);
             let instance = entry.create_instance(&info, None).context("cannot create a Vulkan instance")?;
             let properties = |&physical: &vk::PhysicalDevice| instance.get_physical_device_properties(physical);
             let physical = (instance.enumerate_physical_devices()?.into_iter())
@@ -63,9 +73,13 @@ impl Vulkan {
                 |family| vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0]);
             let queues: Vec<_> = [graphics].into_iter().chain(compute).map(one_queue).collect();
             let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
-            let extensions = Vec::from_iter((!surface_extensions.is_empty()).then_some(khr::swapchain::NAME));
-            let (device, features) =
-                P::create_device(setup, DeviceRecipe { instance: &instance, physical, info, extensions })?;
+            let mut extensions = Vec::from_iter((!surface_extensions.is_empty()).then_some(khr::swapchain::NAME));
+            extensions
+                .extend(has(instance.enumerate_device_extension_properties(physical)?, khr::portability_subset::NAME));
+            let (device, features) = P::create_device(
+                setup,
+                DeviceRecipe { entry: &entry, instance: &instance, physical, info, extensions },
+            )?;
 
             let queue = |family| QueueDesc { handle: device.get_device_queue(family, 0), family };
             let (graphics, async_compute) = (queue(graphics), compute.map(queue));

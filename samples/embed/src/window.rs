@@ -87,7 +87,7 @@ impl<P: Program> ApplicationHandler for Engine<'_, P> {
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match event {
-            WindowEvent::CloseRequested => events.exit(),
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::Resized(_) => {
                 self.swapchain = None;
                 self.window.iter().for_each(|(window, _)| window.request_redraw());

@@ -30,7 +30,8 @@ pub(super) struct Painter {
 
 impl Painter {
     pub(super) fn new(device: &Device, format: vk::Format) -> Result<Self> {
-        let is_srgb = [vk::Format::R8G8B8A8_SRGB, vk::Format::B8G8R8A8_SRGB].contains(&format);
+        let is_srgb =
+            [vk::Format::R8G8B8A8_SRGB, vk::Format::B8G8R8A8_SRGB, vk::Format::A8B8G8R8_SRGB_PACK32].contains(&format);
         Ok(Self {
             pipeline: Pipeline::new(device, format)?,
             gamma: if is_srgb { 2.2 } else { 1.0 },

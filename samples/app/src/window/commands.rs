@@ -43,12 +43,7 @@ impl Viewer<'_> {
                 format!("LOD error: {} px", settings.lod_error)
             }
             Command::Screenshot => self.screenshot()?,
-            Command::SwitchVsync => {
-                let mut on = self.screen.swapchain.vsync();
-                let message = switch("vsync", &mut on);
-                self.screen.swapchain.set_vsync(on);
-                message
-            }
+            Command::SwitchVsync => switch("vsync", &mut self.screen.vsync),
             Command::Tour => {
                 let mut on = self.show.path.is_some();
                 let message = switch("tour", &mut on);
@@ -87,8 +82,7 @@ impl Viewer<'_> {
 
     /// Writes a finished picture under the first free name. A folder that refuses it is no reason to close.
     fn screenshot(&mut self) -> Result<String> {
-        let size = self.screen.size();
-        self.show.view.size = glam::uvec2(size.width, size.height).max(glam::UVec2::ONE);
+        self.show.view.size = self.screen.size.max(glam::UVec2::ONE);
         self.show.view.camera = self.camera.viewpoint.camera;
         let capture = self.stage.capture(&mut self.show)?;
         let name = |number| PathBuf::from(format!("screenshot-{number}.png"));

@@ -70,13 +70,15 @@ impl App<'_> {
     }
 
     fn open(&mut self, file: PathBuf) {
-        let Some(open) = self.open.clone() else { return };
+        let (Some(open), Some(viewer)) = (self.open.clone(), &mut self.viewer) else { return };
         self.drops += 1;
         let (drop, proxy) = (self.drops, self.proxy.clone());
-        self.viewer.iter_mut().for_each(|viewer| viewer.say(format!("opening {}", file.display())));
+        viewer.say(format!("opening {}", file.display()));
         // If the window has closed meanwhile, nobody wants the result.
         let work = move || _ = proxy.send_event(Opened { drop, content: open(&file) });
-        std::thread::Builder::new().name("file opener".into()).spawn(work).expect("a thread can be started");
+        if let Err(error) = std::thread::Builder::new().name("file opener".into()).spawn(work) {
+            viewer.say(format!("error: {error}"));
+        }
     }
 }
 
@@ -85,6 +87,14 @@ impl ApplicationHandler<Opened> for App<'_> {
         if let Some((stage, content)) = self.waiting.take() {
             let result = Viewer::new(events, stage, content, self.flags).map(|viewer| self.viewer = Some(viewer));
             self.check(events, result);
+        }
+        self.viewer.iter_mut().for_each(|viewer| viewer.set_hidden(false));
+    }
+
+    fn suspended(&mut self, _: &ActiveEventLoop) {
+        if let Some(viewer) = &mut self.viewer {
+            viewer.set_hidden(true);
+            viewer.screen.release();
         }
     }
 

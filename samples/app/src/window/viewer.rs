@@ -3,8 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-
-use glam::{DVec2, UVec2, uvec2};
+use glam::{DVec2, UVec2};
 use winit::{
     dpi::{LogicalSize, PhysicalSize, Size},
     event::WindowEvent,
@@ -62,12 +61,11 @@ impl<'a> Viewer<'a> {
             None => LogicalSize::new(1280, 720).into(),
         };
         let attributes = Window::default_attributes().with_title(&content.name).with_inner_size(size);
-        let mut screen = Screen::new(&stage.gpu, events.create_window(attributes).context("cannot open a window")?)?;
-        screen.swapchain.set_vsync(!flags.device.no_vsync);
+        let window = events.create_window(attributes).context("cannot open a window")?;
+        let screen = Screen::new(&stage.gpu, window, !flags.device.no_vsync)?;
         let controls = Controls::new(content.steering);
         let is_heavy = stage.lighter && content.hour.is_some();
-        let mut show =
-            Show::new(&stage, content, flags, uvec2(screen.size().width, screen.size().height).max(UVec2::ONE), true)?;
+        let mut show = Show::new(&stage, content, flags, screen.size.max(UVec2::ONE), true)?;
         if is_heavy {
             let settings = &mut show.view.settings;
             settings.lod_error = flags.geometry.lod_error.unwrap_or(LIGHTER_LOD_ERROR);
@@ -78,9 +76,13 @@ impl<'a> Viewer<'a> {
         }
         eprintln!("{}\n\n{HELP}\n", stage.gpu.name());
         screen.window.request_redraw();
-        let format = screen.swapchain.format();
         Ok(Self {
-            overlay: Overlay::new(stage.gpu.graph.device(), &screen.window, format, !flags.profiling.no_overlay)?,
+            overlay: Overlay::new(
+                stage.gpu.graph.device(),
+                &screen.window,
+                screen.format,
+                !flags.profiling.no_overlay,
+            )?,
             #[cfg(feature = "hot-reload")]
             reloader: flags
                 .profiling
@@ -136,11 +138,12 @@ impl<'a> Viewer<'a> {
         match *event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.closed = true,
             WindowEvent::RedrawRequested => return self.redraw(),
-            WindowEvent::Resized(_) | WindowEvent::Focused(true) => self.screen.window.request_redraw(),
-            WindowEvent::Occluded(hidden) => {
-                self.hidden = hidden;
+            WindowEvent::Resized(size) => {
+                self.screen.size = UVec2::new(size.width, size.height);
                 self.screen.window.request_redraw();
             }
+            WindowEvent::Focused(true) => self.screen.window.request_redraw(),
+            WindowEvent::Occluded(hidden) => self.set_hidden(hidden),
             _ => {}
         }
         if self.overlay.event(&self.screen.window, event) {
@@ -148,6 +151,11 @@ impl<'a> Viewer<'a> {
         }
         let command = self.steer(|controls, window, camera| controls.event(event, window, camera));
         command.map_or(Ok(()), |command| self.obey(command))
+    }
+
+    pub(super) fn set_hidden(&mut self, hidden: bool) {
+        self.hidden = hidden;
+        self.screen.window.request_redraw();
     }
 
     pub(super) fn raw_motion(&mut self, delta: DVec2) {
@@ -166,8 +174,8 @@ impl<'a> Viewer<'a> {
 
     /// Each frame asks for the next. A window that cannot be seen stops, until an event says that it can.
     fn redraw(&mut self) -> Result<()> {
-        let size = self.screen.size();
-        if self.hidden || size.width == 0 || size.height == 0 {
+        let size = self.screen.size;
+        if self.hidden || size.min_element() == 0 {
             return Ok(());
         }
         self.screen.window.request_redraw();
@@ -197,9 +205,7 @@ impl<'a> Viewer<'a> {
             self.next_title = Instant::now() + TITLE_EVERY;
             let gpu_ms = self.stage.renderer.profiler().latest().map_or(0.0, |times| times.gpu_ms);
             let (name, stats) = (&self.show.name, self.show.view.stats());
-            self.screen
-                .window
-                .set_title(&format!("{name} | {}x{} | {gpu_ms:.2} ms | {stats}", size.width, size.height));
+            self.screen.window.set_title(&format!("{name} | {}x{} | {gpu_ms:.2} ms | {stats}", size.x, size.y));
         }
         Ok(())
     }
@@ -217,9 +223,8 @@ impl<'a> Viewer<'a> {
 
     /// Returns whether there was an image to draw into.
     fn present(&mut self) -> Result<bool> {
-        let (size, mut frame) = (self.screen.size(), self.stage.gpu.graph.begin_frame()?);
-        let Some(mut image) = self.screen.swapchain.acquire(&mut frame, size)? else { return Ok(false) };
-        let size = uvec2(size.width, size.height);
+        let (size, mut frame) = (self.screen.size, self.stage.gpu.graph.begin_frame()?);
+        let Some(mut image) = self.screen.acquire(&mut frame)? else { return Ok(false) };
         let shrink =
             if self.stage.lighter && self.flags.size.is_none() { size.max_element().div_ceil(LIGHTER_SIDE) } else { 1 };
         self.show.view.size = (size / shrink).max(UVec2::ONE);
@@ -227,8 +232,7 @@ impl<'a> Viewer<'a> {
         self.show.draw(&self.stage.renderer, &mut frame, &mut image)?;
         self.overlay.paint(&mut frame, &mut image)?;
         frame.submit()?;
-        self.screen.window.pre_present_notify();
-        self.screen.swapchain.present()?;
+        self.screen.present()?;
         Ok(true)
     }
 }

@@ -80,6 +80,9 @@ fn a_mistake_gets_status_1_and_a_message_that_names_it_and_leaves_no_file() {
     for (arguments, cause) in [
         ("-o missing/p.png", "cannot write missing/p.png"),
         ("-o p.png --stats missing/s.json", "cannot write missing/s.json"),
+        ("-o p.png --depth missing/d.exr", "cannot write missing/d.exr"),
+        ("-o p.png --dump-graph missing/g.dot", "cannot write missing/g.dot"),
+        ("--export missing/c.glb", "missing/c.glb"),
         ("-o p.gif", "p.gif: a picture is a .png or a .jpg"),
         ("-o p.png --camera cellar", r#"no camera "cellar""#),
         ("-o p.png --camera-path lost.json", "camera path lost.json"),
@@ -91,6 +94,20 @@ fn a_mistake_gets_status_1_and_a_message_that_names_it_and_leaves_no_file() {
         assert!(output.status.code() == Some(1) && message.contains(cause), "{arguments}: {message}");
         assert_eq!(folder.path().read_dir().unwrap().count(), 0, "{arguments}");
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_export_to_a_full_disk_is_named_and_leaves_the_old_file() {
+    let folder = tempdir().unwrap();
+    std::fs::write(folder.path().join("c.glb"), "old").unwrap();
+    let script = r#"trap "" XFSZ; ulimit -f 8; exec "$0" --blocks 1 --export c.glb"#;
+    let mut shell = std::process::Command::new("sh");
+    let output = shell.args(["-c", script, env!("CARGO_BIN_EXE_city")]).current_dir(&folder).output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(1) && message.contains("c.glb: File too large"), "{message}");
+    assert_eq!(std::fs::read(folder.path().join("c.glb")).unwrap(), b"old");
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }
 
 #[test]

@@ -2,11 +2,13 @@
 
 use std::{
     io::{BufRead, BufReader},
+    ops::RangeInclusive,
     path::PathBuf,
     process::{Child, Command, Stdio},
     time::{Duration, Instant},
 };
 
+use ash::vk;
 use tempfile::TempDir;
 use x11rb::{
     protocol::xproto::{ClientMessageEvent, ConnectionExt, EventMask, ImageFormat},
@@ -41,7 +43,7 @@ struct Desktop {
 }
 
 impl Desktop {
-    fn start(arguments: &str) -> Self {
+    fn start(arguments: &str, faults: &[(&str, RangeInclusive<u32>, vk::Result)]) -> Self {
         let mut server = Command::new("Xvfb");
         server.args("-displayfd 1 -nolisten tcp -noreset -screen 0 640x480x24".split(' '));
         let mut server = Owned(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"));
@@ -50,15 +52,22 @@ impl Desktop {
 
         let mut program = city(folder.path(), &format!("--size 160x96 --no-shadows --samples 1 {arguments}"));
         program.env("DISPLAY", &display).stderr(std::fs::File::create(folder.path().join("log")).unwrap());
+        if !faults.is_empty() {
+            cairn_saboteur::layer::fail(&mut program, folder.path(), faults);
+        }
         let (program, x11) = (Owned(program.spawn().unwrap()), x11rb::connect(Some(&display)).unwrap().0);
         Self { program, x11, _server: server, display, window: 0, folder, heard: 0 }
     }
 
     fn open(arguments: &str) -> Self {
-        let mut desktop = Self::start(arguments);
-        desktop.window = desktop.wait("a window", |it| it.xdotool("search --name 160x96").trim().parse().ok());
-        desktop.xdotool("windowfocus --sync WINDOW");
+        let mut desktop = Self::start(arguments, &[]);
+        desktop.find_window();
         desktop
+    }
+
+    fn find_window(&mut self) {
+        self.window = self.wait("a window", |it| it.xdotool("search --name 160x96").trim().parse().ok());
+        self.xdotool("windowfocus --sync WINDOW");
     }
 
     fn file(&self, name: &str) -> PathBuf {
@@ -182,9 +191,55 @@ fn it_keeps_drawing_through_resizing_and_minimising_and_closes_cleanly() {
 
 #[test]
 fn it_stops_after_the_frames_asked_for() {
-    let mut desktop = Desktop::start("--frames 3 --stats stats.json");
+    let mut desktop = Desktop::start("--frames 3 --stats stats.json", &[]);
     desktop.expect_success();
     assert_eq!(read_json(&desktop.file("stats.json"))["frame"], 3);
+}
+
+const PLAIN: &str = "--no-taa --no-ao --view normals --camera rooftop --step 0 --no-grass --no-fur --no-fountains";
+
+#[test]
+fn it_keeps_drawing_after_its_swapchain_is_outdated_or_its_surface_is_lost() {
+    let (outdated, lost) = (vk::Result::ERROR_OUT_OF_DATE_KHR, vk::Result::ERROR_SURFACE_LOST_KHR);
+    let faults = [
+        ("vkAcquireNextImageKHR", 2..=2, outdated),
+        ("vkAcquireNextImageKHR", 4..=4, vk::Result::SUBOPTIMAL_KHR),
+        ("vkAcquireNextImageKHR", 6..=6, lost),
+        ("vkQueuePresentKHR", 7..=7, outdated),
+        ("vkQueuePresentKHR", 9..=9, vk::Result::SUBOPTIMAL_KHR),
+        ("vkQueuePresentKHR", 11..=11, lost),
+    ];
+    let mut desktop = Desktop::start(PLAIN, &faults);
+    desktop.find_window();
+    desktop.wait("the faults", |it| (it.log().matches("sabotaged").count() == faults.len()).then_some(()));
+    desktop.press("v", "view: meshlets");
+    let picture = desktop.screenshot(1);
+    desktop.wait_to_show(&picture);
+    desktop.close();
+    desktop.expect_success();
+}
+
+#[test]
+fn a_surface_or_a_device_that_stays_lost_ends_it_with_one_message() {
+    for (call, result, cause) in [
+        ("vkAcquireNextImageKHR", vk::Result::ERROR_SURFACE_LOST_KHR, "cannot draw in the window"),
+        ("vkQueuePresentKHR", vk::Result::ERROR_SURFACE_LOST_KHR, "cannot draw in the window"),
+        ("vkQueuePresentKHR", vk::Result::ERROR_DEVICE_LOST, "device has been lost"),
+    ] {
+        let mut desktop = Desktop::start(PLAIN, &[(call, 2..=u32::MAX, result)]);
+        let (status, log) = (desktop.wait("the end", |it| it.program.0.try_wait().unwrap()), desktop.log());
+        let last = log.lines().last().unwrap();
+        assert!(status.code() == Some(1) && last.starts_with("error: ") && last.contains(cause), "{log}");
+        assert!(!log.contains("validation"), "{log}");
+    }
+}
+
+#[test]
+fn a_window_that_another_program_destroys_ends_it_without_a_panic() {
+    let mut desktop = Desktop::open(PLAIN);
+    desktop.x11.destroy_window(desktop.window).unwrap().check().unwrap();
+    let status = desktop.wait("the end", |it| it.program.0.try_wait().unwrap());
+    assert!(matches!(status.code(), Some(0 | 1)), "{}", desktop.log());
 }
 
 #[test]

@@ -59,7 +59,7 @@ impl Program for Hybrid {
         (_, features): &mut Self::Setup,
         recipe: DeviceRecipe<'_>,
     ) -> Result<(ash::Device, graph::Features)> {
-        *features = Features::supported(recipe.instance, recipe.physical)?;
+        *features = Features::supported(recipe.entry, recipe.instance, recipe.physical)?;
         let mut request = features.request();
         request.extensions.extend(recipe.extensions);
         // SAFETY: the device supports what the renderer asks for.
