@@ -135,14 +135,18 @@ fn reads_that_come_late_and_out_of_order_never_open_a_surface() {
         Ok(())
     });
     let (mut rig, mut scene, mut view) = (rig(), scene(&model, Some(200 * KIB)), view(0.0));
-    for frame in 0..48 {
+    // How much arrives in a frame depends on how long that takes.
+    for frame in 0..480 {
+        if frame >= 48 && scene.residency().uploaded > 400 * KIB {
+            return;
+        }
         view.camera = (&looking(f64::from(frame) / 40.0)).into();
         draw(&mut rig, &mut scene, &mut view);
         if frame % 8 == 7 {
             scene.wait_for_geometry().unwrap();
         }
     }
-    assert!(scene.residency().uploaded > 400 * KIB, "{:?}", scene.residency());
+    panic!("too little was streamed to prove anything: {:?}", scene.residency());
 }
 
 #[test]
