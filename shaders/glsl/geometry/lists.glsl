@@ -45,11 +45,14 @@ void bin_meshlet(uint bin, uint slot) {
     push.bins.at[bin_start(bin) + atomicAdd(PHASES[phase].draws[bin].instance_count, 1u)] = slot;
 }
 
+// One invocation adds for all that share its verdict, and all of those add in the same instruction.
 void tally(uint judge, uint verdict, uint count) {
+    uint total = 0u;
     [[unroll]] for (uint kind = 0; kind < VERDICT_DEFERRED; kind++) {
-        uint total = subgroupAdd(verdict == kind ? count : 0u);
-        if (total != 0u && subgroupElect()) atomicAdd(TALLY.verdicts[judge][kind], total);
+        uint sum = subgroupAdd(verdict == kind ? count : 0u);
+        if (subgroupBallotExclusiveBitCount(subgroupBallot(verdict == kind)) == 0u && verdict == kind) total = sum;
     }
+    if (total != 0u) atomicAdd(TALLY.verdicts[judge][verdict], total);
 }
 
 #define CANDIDATES PtrMut_Candidate(push.visible).at
