@@ -69,14 +69,29 @@ fn a_still_of_more_layers_than_fit_at_first_has_them_all() {
     list.push((-1.0, Vec4::new(1.0, 0.0, 0.0, 1.0)));
     let (mut rig, mut stage) = (rig(), panes(&list));
     let mut view = view(&stage.camera, [64, 64]);
-    assert!(rig.draw(&mut stage.scene, &mut view).stats.dropped_fragments > 0);
+    assert!(rig.draw(&mut stage.scene, &mut view).stats.overflowed_fragments > 0);
 
     let shown = rig.inspect(&mut stage, DebugView::Shaded, 64);
-    assert_eq!((shown.stats.translucent_fragments, shown.stats.dropped_fragments), (70 * 64 * 64, 0));
+    assert_eq!((shown.stats.translucent_fragments, shown.stats.overflowed_fragments), (70 * 64 * 64, 0));
     (0..64).for_each(|at| shown.assert(at, at, painted_over(&list, 1.0)));
 
     view.settings.limits.translucent_fragments = 1000;
-    assert_eq!(rig.show(&mut stage, &mut view).stats.dropped_fragments, 70 * 64 * 64 - 1000);
+    assert_eq!(rig.show(&mut stage, &mut view).stats.overflowed_fragments, 70 * 64 * 64 - 1000);
+}
+
+#[test]
+fn a_frame_that_runs_out_of_room_for_fragments_still_has_every_layer() {
+    let color = |index: u32| Vec4::new((index % 2) as f32, (index % 3) as f32 / 2.0, 0.5, 0.15);
+    let mut list: Vec<_> = (0..12).map(|index| (f64::from(index) / 10.0, color(index))).collect();
+    list.push((-1.0, Vec4::W));
+    let (mut rig, mut stage) = (rig(), panes(&list));
+    for (mode, excess) in Mode::ALL.into_iter().zip([1.2, 2.0, 5.0, 20.0, 60.0]) {
+        let mut view = mode.view(&stage.camera, [64, 64], 0.0);
+        view.settings.limits.translucent_fragments = (12.0 * 64.0 * 64.0 / excess) as u32;
+        let shown = rig.show(&mut stage, &mut view);
+        assert!(shown.stats.overflowed_fragments > 0);
+        (0..64 * 64).for_each(|at| shown.assert(at % 64, at / 64, painted_over(&list, 1.0)));
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use cairn_framegraph::{
     BufferDesc, BufferHandle, BufferRef, Context, FRAGMENT, Frame, Indirect, Pass, Stages, Storage, VERTEX,
 };
-use cairn_shaders::layout::forward::{self as layout, AlphaPush};
+use cairn_shaders::layout::forward::{self as layout, AlphaPush, LAYER_LATTICES, LAYER_RESERVE_SHARE};
 use cairn_shaders::{BLENDED_FRAG, BLENDED_VERT};
 use glam::{UVec2, UVec4};
 
@@ -26,6 +26,7 @@ pub(crate) struct Layers {
 pub(crate) struct LayersRef {
     buffers: [BufferRef; 2],
     capacity: u32,
+    width: u32,
 }
 
 impl Layers {
@@ -38,28 +39,29 @@ impl Layers {
     ) -> (Pass<'f, 'a>, LayersRef) {
         let is_first = self.buffers.is_none();
         let [heads, nodes] = self.buffers.get_or_insert_with(|| {
-            let mut heads =
-                frame.buffer("layer heads", BufferDesc::array::<u32>(1 + self.size.element_product() as usize));
+            let heads = 1 + LAYER_LATTICES + self.size.element_product();
+            let mut heads = frame.buffer("layer heads", BufferDesc::array::<u32>(heads as usize));
             frame.fill(&mut heads, 0);
-            [heads, frame.buffer("layer nodes", BufferDesc::array::<UVec4>(self.capacity as usize))]
+            let nodes = self.capacity + self.capacity / LAYER_RESERVE_SHARE * LAYER_LATTICES;
+            [heads, frame.buffer("layer nodes", BufferDesc::array::<UVec4>(nodes as usize))]
         });
         let mut pass = frame.pass(name);
         let nodes = if is_first { pass.overwrite(nodes, Storage(stages)) } else { pass.modify(nodes, Storage(stages)) };
         let buffers = [pass.modify(heads, Storage(stages)), nodes];
-        (pass, LayersRef { buffers, capacity: self.capacity })
+        (pass, LayersRef { buffers, capacity: self.capacity, width: self.size.x })
     }
 
     /// `None` if no pass has added to them.
     pub(super) fn read(&self, pass: &mut Pass<'_, '_>, stages: Stages) -> Option<LayersRef> {
         let buffers = self.buffers.as_ref()?.each_ref().map(|buffer| pass.read(buffer, Storage(stages)));
-        Some(LayersRef { buffers, capacity: self.capacity })
+        Some(LayersRef { buffers, capacity: self.capacity, width: self.size.x })
     }
 }
 
 impl LayersRef {
     pub(crate) fn get(self, cx: &Context<'_>) -> layout::Layers {
         let [heads, nodes] = self.buffers.map(|buffer| cx.address(buffer));
-        layout::Layers { heads: heads.into(), nodes: nodes.into(), capacity: self.capacity, unused: 0 }
+        layout::Layers { heads: heads.into(), nodes: nodes.into(), capacity: self.capacity, width: self.width }
     }
 }
 

@@ -35,7 +35,7 @@ impl LayerPool {
                 let wanted: u32 = *bytemuck::from_bytes(bytes);
                 (self.wanted, self.last_capacity) = (self.wanted.max(wanted), capacity);
                 stats.translucent_fragments = wanted.into();
-                stats.dropped_fragments = wanted.saturating_sub(capacity).into();
+                stats.overflowed_fragments = wanted.saturating_sub(capacity).into();
             }
         }
     }

@@ -113,7 +113,8 @@ impl View {
 
     /// Whether drawing the same again would show no more than the last finished frame did.
     pub(crate) fn is_settled(&self) -> bool {
-        let layers_may_fit = self.stats.dropped_fragments > 0 && self.layers.has_grown(self.size, self.settings.limits);
+        let layers_may_fit =
+            self.stats.overflowed_fragments > 0 && self.layers.has_grown(self.size, self.settings.limits);
         !(layers_may_fit || self.stats.overflowed && self.lists.may_do_better())
             && self.cascades.iter().all(|cascade| cascade.view.is_settled())
     }

@@ -57,7 +57,7 @@ pub struct ListLimits {
     pub meshlets: u32,
     /// Single triangles listed for the hardware, at 52 bytes each. The rest are drawn as whole meshlets, which is only slower.
     pub triangles: u32,
-    /// Fragments of blended surfaces and particles, at 16 bytes each. The rest are dropped.
+    /// Fragments of blended surfaces and particles, at 21 bytes each. With more, they are drawn in blocks of pixels.
     pub translucent_fragments: u32,
 }
 

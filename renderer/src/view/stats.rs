@@ -94,8 +94,9 @@ pub struct Stats {
     pub spilled_meshlets: u64,
     /// Fragments of blended surfaces and particles in front of the opaque ones.
     pub translucent_fragments: u64,
-    /// Those of them that their pool had no room for. It grows for the frames that follow.
-    pub dropped_fragments: u64,
+    /// Those of them that their pool had no room for. If there are any, the layers were drawn in blocks of
+    /// pixels, and the pool grows for the frames that follow.
+    pub overflowed_fragments: u64,
 
     /// GPU time from the view's first cull to its finished visibility and depth.
     pub geometry_ms: f64,
@@ -229,8 +230,8 @@ impl fmt::Display for Stats {
         if self.overflowed {
             write!(formatter, " | lists full: error raised to {:.2} px", self.lod_error)?;
         }
-        if self.dropped_fragments > 0 {
-            write!(formatter, " | {} translucent fragments dropped", Short(self.dropped_fragments))?;
+        if self.overflowed_fragments > 0 {
+            write!(formatter, " | {} translucent fragments overflowed", Short(self.overflowed_fragments))?;
         }
         if let Some(error) = self.residency.limited_to_error {
             write!(formatter, " | geometry budget full: error up to {error:.2} px")?;

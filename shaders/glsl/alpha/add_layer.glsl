@@ -8,5 +8,5 @@ uint rank;
 
 void write_pixel(uvec2 pixel, uint id, float depth) {
     if (depth <= texelFetch(textures[push.depth], ivec2(pixel), 0).x) return;
-    add_triangle_layer(push.layers, pixel_index(pixel), depth, id, rank);
+    add_triangle_layer(push.layers, pixel, depth, id, rank);
 }

@@ -62,7 +62,8 @@ vec4 shade_layer(uvec4 words, uvec2 pixel, out float alpha) {
 void main() {
     uvec2 pixel = gl_GlobalInvocationID.xy;
     if (any(greaterThanEqual(pixel, VIEW.size))) return;
-    uint head = first_node(push.layers, pixel_index(pixel)), rest = head;
+    uvec2 listed = listed_pixel(push.layers, pixel);
+    uint head = first_node(push.layers, listed), rest = head;
     if (head == 0u) return;
     uint opaque_depth = floatBitsToUint(abs(texelFetch(textures[push.depth], ivec2(pixel), 0).x));
 
@@ -82,7 +83,7 @@ void main() {
         if (node == 0u) break;
 
         float alpha;
-        vec4 color = shade_layer(load_node(push.layers, node), pixel, alpha);
+        vec4 color = shade_layer(load_node(push.layers, node), listed, alpha);
         if (count < SORTED_LAYERS) {
             sorted += color * through_sorted;
             through_sorted *= 1.0 - alpha;

@@ -26,5 +26,5 @@ void main() {
     [[unroll]] for (uint plane = 0u; plane < 4u; plane++) weighted[plane] += sum(plane, index, size);
     if (!(weighted.a > 0.0)) return;
     vec4 color = vec4(weighted.rgb / weighted.a, 1.0) * (1.0 - exp2(-cover.x));
-    add_layer(push.layers, index, square(cover.y / weighted.a), color);
+    add_layer(push.layers, uvec2(pixel), square(cover.y / weighted.a), color);
 }

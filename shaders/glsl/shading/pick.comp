@@ -16,7 +16,7 @@ void main() {
     if (any(greaterThanEqual(pixel, VIEW.size))) return;
 
     // The opaque triangle goes first, as a node of depth 0, which every layer is in front of.
-    uvec4 node = uvec4(0u, 0u, 0u, push.layers.capacity == 0u ? 0u : first_node(push.layers, pixel_index(pixel)));
+    uvec4 node = uvec4(0u, 0u, 0u, push.layers.capacity == 0u ? 0u : first_node(push.layers, pixel));
     bool from_compute, is_opaque = read_visibility(push.visibility, pixel, node.x, from_compute);
     for (uint nearest = 0u;; is_opaque = false) {
         if (is_opaque || is_triangle(node) && node.z > nearest) {

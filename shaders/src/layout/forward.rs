@@ -18,18 +18,24 @@ pub const ALPHA_TILES: u32 = 1_048_576;
 /// Points in a workgroup of the compute pass that draws many.
 pub const CLOUD_WORKGROUP: u32 = 128;
 
+/// How many ever sparser lattices of pixels have a reserve of nodes. The first has every second row and column.
+pub const LAYER_LATTICES: u32 = 5;
+/// The pool is this many times as large as each reserve.
+pub const LAYER_RESERVE_SHARE: u32 = 16;
+
 /// A list of translucent fragments for each pixel, in no order.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Layers {
-    /// How many nodes were asked for, then the first node of each pixel. Nodes count from 1, and 0 ends a list.
+    /// How many nodes were asked of the pool and of each reserve, then the first node of each pixel. Nodes count
+    /// from 1, and 0 ends a list.
     pub heads: PtrMut<u32>,
     /// What `lib/layers.glsl` packs.
     pub nodes: PtrMut<UVec4>,
-    /// The length of `nodes`.
+    /// The nodes in the pool, which the reserves follow.
     pub capacity: u32,
-    /// Keeps the size a multiple of 8.
-    pub unused: u32,
+    /// Of the picture.
+    pub width: u32,
 }
 
 /// Push constants of the passes that rasterize blended meshlets, and masked ones in compute.
