@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use cairn_renderer::Path;
 use glam::{DVec2, UVec2};
 use winit::{
     dpi::{LogicalSize, PhysicalSize, Size},
@@ -70,8 +71,13 @@ impl<'a> Viewer<'a> {
             let settings = &mut show.view.settings;
             settings.lod_error = flags.geometry.lod_error.unwrap_or(LIGHTER_LOD_ERROR);
             settings.picture.shadows.take_if(|_| !flags.picture.shadows);
+            if settings.path == Path::Auto {
+                // Lavapipe takes twice as long over the city with mesh shaders.
+                settings.path = Path::Indirect;
+            }
             eprintln!(
-                "to stay responsive, this window has less detail and no shadows unless given --lod-error or --shadows"
+                "to stay responsive, this window has less detail, no shadows and indirect draws, \
+                 unless given --lod-error, --shadows or --path"
             );
         }
         eprintln!("{}\n\n{HELP}\n", stage.gpu.name());

@@ -141,7 +141,7 @@ impl Desktop {
 
 #[test]
 fn keys_and_the_mouse_change_what_is_drawn() {
-    let mut desktop = Desktop::open("--no-taa --exposure 1 --stats stats.json");
+    let mut desktop = Desktop::open("--no-taa --exposure 1 --path mesh --stats stats.json");
     desktop.press("space", "pause: on");
     desktop.press("t", "tour: off");
     desktop.press("t", "tour: on");
