@@ -7,10 +7,9 @@ use std::path::Path;
 use std::time::Instant;
 
 use cairn_meshlet::Writer;
-use cairn_renderer::framegraph::{ImageDesc, Transfer};
 use cairn_renderer::model::{Camera, Instance, Material, Model, ModelMesh};
 use cairn_renderer::{BuildOptions, Gpu, GpuDesc, Mesh, Renderer, Scene, View};
-use cairn_tests::{scenes, shapes};
+use cairn_tests::{draw_unseen, scenes, shapes};
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
@@ -72,19 +71,7 @@ fn measure(file: &Path, budget: u64) -> Result {
     renderer.calibrate(&mut gpu.graph)?;
     let device = gpu.graph.device().clone();
     println!("{}", gpu.name());
-    let mut draw = |scene: &mut Scene, view: &mut View| -> Result<u64> {
-        let mut frame = gpu.graph.begin_frame()?;
-        let outputs = renderer.draw(&mut frame, scene, view)?;
-        let format = frame.image_desc(&outputs.color)?.format;
-        let mut picture = frame.image("picture", ImageDesc::d2(format, view.size.x, view.size.y));
-        renderer.post_process(&mut frame, view, &outputs.color, &mut picture)?;
-        let mut pass = frame.pass("keep picture").keep();
-        pass.read(&picture, Transfer);
-        pass.record(|_| {});
-        let number = frame.number();
-        frame.submit()?;
-        Ok(number)
-    };
+    let mut draw = |scene: &mut Scene, view: &mut View| draw_unseen(gpu.graph.begin_frame()?, &renderer, scene, view);
     let new_view = |width| View::new((&camera(width, 0.0)).into(), [1920, 1080].into());
 
     // Compiling the pipelines and raising the clocks are part of starting the device.

@@ -3,6 +3,8 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
+use ash::vk;
+use cairn_renderer::framegraph::{Frame, ImageDesc, Readback, Transfer};
 use cairn_renderer::{ComputeRaster, Features, Gpu, GpuDesc, Path, Picture, Renderer, Scene, Stats, View, model};
 use glam::UVec2;
 
@@ -150,8 +152,24 @@ pub fn view(camera: &model::Camera, size: impl Into<UVec2>) -> View {
     view
 }
 
+/// Draws and submits a frame as a window would, into a picture that nothing looks at. Returns the frame's number.
+pub fn draw_unseen<'a>(
+    mut frame: Frame<'a>,
+    renderer: &'a Renderer,
+    scene: &mut Scene,
+    view: &mut View,
+) -> cairn_renderer::Result<u64> {
+    let outputs = renderer.draw(&mut frame, scene, view)?;
+    let mut picture = frame.image("picture", ImageDesc::d2(vk::Format::R8G8B8A8_SRGB, view.size.x, view.size.y));
+    renderer.post_process(&mut frame, view, &outputs.color, &mut picture)?;
+    frame.pass("keep picture").keep().read(&picture, Transfer);
+    let number = frame.number();
+    frame.submit()?;
+    Ok(number)
+}
+
 /// Waits for a view's depth image, and turns it into distances.
-pub fn read_depth(view: &View, ticket: &cairn_renderer::framegraph::Readback) -> Depth {
+pub fn read_depth(view: &View, ticket: &Readback) -> Depth {
     let distance = |&depth: &f32| if depth == 0.0 { 0.0 } else { view.camera.distance_at_depth(view.size, depth) };
     Depth::from_zero_background(view.size, bytemuck::cast_slice(ticket.wait().unwrap()).iter().map(distance))
 }

@@ -5,8 +5,6 @@ mod cases;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use ash::vk;
-use cairn_renderer::framegraph::{ImageDesc, Transfer};
 use cairn_renderer::profiling::{Detail, FrameTimes};
 use cairn_renderer::{ComputeRaster, Gpu, GpuDesc, Renderer, Scene, View};
 use clap::Parser;
@@ -68,14 +66,9 @@ fn run(gpu: &mut Gpu, renderer: &Renderer, case: &(&str, u32, cases::Maker), arg
         renderer.profiler().set_detail(detail);
         let (start, first, mut times) = (Instant::now(), gpu.graph.device().current_frame() + 1, Vec::new());
         for number in number.by_ref() {
-            let mut frame = gpu.graph.begin_frame()?;
+            let frame = gpu.graph.begin_frame()?;
             edit(&mut scene, &mut ids, number)?;
-            let outputs = renderer.draw(&mut frame, &mut scene, &mut view)?;
-            let mut picture =
-                frame.image("picture", ImageDesc::d2(vk::Format::R8G8B8A8_SRGB, view.size.x, view.size.y));
-            renderer.post_process(&mut frame, &mut view, &outputs.color, &mut picture)?;
-            frame.pass("keep picture").keep().read(&picture, Transfer);
-            frame.submit()?;
+            cairn_tests::draw_unseen(frame, renderer, &mut scene, &mut view)?;
             let is_last = start.elapsed() >= Duration::from_secs_f64(seconds);
             if is_last {
                 gpu.graph.wait_idle()?;
