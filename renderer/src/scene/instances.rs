@@ -4,7 +4,7 @@ use cairn_shaders::layout::scene::{Arrival, BATCH_SIZE, NONE, Pose};
 use glam::{DAffine3, Vec3, Vec4};
 
 use super::batching;
-use super::moves::{Moves, Stretch, Target};
+use super::moves::Moves;
 
 /// An instance in a [`Scene`](super::Scene).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,13 +14,35 @@ pub struct InstanceId {
 }
 
 #[derive(Clone, Copy)]
-struct Record {
-    target: Target,
-    mesh: u32,
+pub(super) struct Record {
+    /// `NONE` until the instance has gone to the GPU.
+    pub slot: u32,
+    pub mesh: u32,
+    /// Its entry among the waiting arrivals, while it has no slot.
+    arrival: u32,
     generation: u32,
     /// The epoch at which it took its slot.
     arrived: u32,
     dynamic: bool,
+    /// The exponent of the squared length of each axis, which is all that the CPU keeps of its transform.
+    stretch: [u8; 3],
+}
+
+impl Record {
+    /// Whether a move to this pose needs a call of [`Instances::remember`].
+    #[inline]
+    pub(super) fn is_outdated_by(&self, pose: &Pose) -> bool {
+        self.slot == NONE || self.stretch != stretch_of(pose)
+    }
+}
+
+#[inline]
+fn stretch_of(pose: &Pose) -> [u8; 3] {
+    // A right angle leaves entries whose squares are subnormal in 32 bits, and those take many times as long.
+    let [x, y, z] = pose.rows.map(|row| row.truncate().as_dvec3());
+    // An axis that is a power of two long would otherwise flicker between two exponents as it turns.
+    let squared = 1.001 * (x * x + y * y + z * z);
+    squared.as_vec3().to_array().map(|squared| (squared.to_bits() >> 23) as u8)
 }
 
 /// What the GPU must do to bring its table up to date.
@@ -37,8 +59,6 @@ pub(crate) struct Instances {
     free_records: Vec<u32>,
     /// The record in each slot.
     owners: Vec<u32>,
-    /// By slot.
-    stretches: Vec<Stretch>,
     /// A bit for each taken slot of each batch.
     taken: Vec<u64>,
     /// The batches that have room.
@@ -80,8 +100,8 @@ impl Instances {
     }
 
     pub(super) fn add(&mut self, mut arrival: Arrival, mesh: u32, dynamic: bool) -> InstanceId {
-        let target = Target::arrival(self.arrivals.len());
-        let mut record = Record { target, mesh, generation: 0, arrived: 0, dynamic };
+        let (index, stretch) = (self.arrivals.len() as u32, stretch_of(&arrival.pose));
+        let mut record = Record { slot: NONE, mesh, arrival: index, generation: 0, arrived: 0, dynamic, stretch };
         if let Some(index) = self.free_records.pop() {
             record.generation = self.records[index as usize].generation;
             self.records[index as usize] = record;
@@ -94,29 +114,26 @@ impl Instances {
         InstanceId { index: arrival.owner, generation: record.generation }
     }
 
-    /// The instance's mesh and where its moves go, if it still exists.
+    /// `None` if the instance no longer exists.
     #[inline]
-    pub(super) fn find(&self, id: InstanceId) -> Option<(u32, Target)> {
-        let record = self.records.get(id.index as usize).filter(|record| record.generation == id.generation)?;
-        Some((record.mesh, record.target))
+    pub(super) fn get(&self, id: InstanceId) -> Option<&Record> {
+        self.records.get(id.index as usize).filter(|record| record.generation == id.generation)
     }
 
     /// The instance's mesh, if it still exists.
     pub(super) fn mesh(&self, id: InstanceId) -> Option<u32> {
-        self.find(id).map(|(mesh, _)| mesh)
+        self.get(id).map(|record| record.mesh)
     }
 
-    /// The instance's slot, if it still exists. It is `NONE` until the instance has gone to the GPU.
+    /// The instance's slot, if it still exists.
     pub(super) fn slot(&self, id: InstanceId) -> Option<u32> {
-        self.find(id).map(|(_, target)| target.slot().unwrap_or(NONE))
+        self.get(id).map(|record| record.slot)
     }
 
     /// About how long a step along each axis of its grid is, unless it is not finite or has no size.
     pub(super) fn stretch(&self, id: InstanceId) -> Option<Vec3> {
-        match self.find(id)?.1.slot() {
-            Ok(slot) => self.stretches[slot as usize].lengths(),
-            Err(arrival) => Stretch::of(&self.arrivals[arrival].pose).lengths(),
-        }
+        let squared = self.get(id)?.stretch.map(|exponent| f32::from_bits(u32::from(exponent) << 23));
+        Some(Vec3::from(squared).map(f32::sqrt)).filter(|stretch| stretch.is_finite() && *stretch != Vec3::ZERO)
     }
 
     /// The slot and the mesh of each instance that has gone to the GPU.
@@ -132,38 +149,30 @@ impl Instances {
         (record.arrived <= epoch).then_some(InstanceId { index, generation: record.generation })
     }
 
-    /// Takes the target and the stretch of each pose that was just added to the moves.
-    #[inline]
-    pub(super) fn accept_moves(&mut self, added: &[(Target, Stretch)]) {
-        for (index, &(target, stretch)) in (self.moves.poses.len() - added.len()..).zip(added) {
-            match target.slot() {
-                Ok(slot) => {
-                    self.stretches[slot as usize] = stretch;
-                    self.moves.mark(slot);
-                }
-                Err(arrival) => self.arrivals[arrival].pose = self.moves.poses[index],
-            }
+    /// Keeps what the CPU must know of a move. `id` must exist.
+    pub(super) fn remember(&mut self, id: InstanceId, pose: Pose) {
+        let record = &mut self.records[id.index as usize];
+        record.stretch = stretch_of(&pose);
+        if record.slot == NONE {
+            self.arrivals[record.arrival as usize].pose = pose;
         }
-        self.moves.bound();
     }
 
     /// `id` must exist.
     pub(super) fn remove(&mut self, id: InstanceId) {
         let record = &mut self.records[id.index as usize];
         record.generation = record.generation.wrapping_add(1);
+        let Record { slot, arrival, .. } = *record;
         self.free_records.push(id.index);
-        match record.target.slot() {
-            Ok(slot) => {
-                self.owners[slot as usize] = NONE;
-                self.moves.cancel(slot);
-                self.departures.push(slot);
+        if slot == NONE {
+            self.arrivals.swap_remove(arrival as usize);
+            if let Some(displaced) = self.arrivals.get(arrival as usize) {
+                self.records[displaced.owner as usize].arrival = arrival;
             }
-            Err(arrival) => {
-                self.arrivals.swap_remove(arrival);
-                if let Some(displaced) = self.arrivals.get(arrival) {
-                    self.records[displaced.owner as usize].target = Target::arrival(arrival);
-                }
-            }
+        } else {
+            self.owners[slot as usize] = NONE;
+            self.moves.cancel(slot);
+            self.departures.push(slot);
         }
     }
 
@@ -176,9 +185,8 @@ impl Instances {
             let (slot, arrival) = (self.take_slot(), &mut arrivals[index as usize]);
             arrival.pose.slot = slot;
             self.owners[slot as usize] = arrival.owner;
-            self.stretches[slot as usize] = Stretch::of(&arrival.pose);
             let record = &mut self.records[arrival.owner as usize];
-            (record.target, record.arrived) = (Target::in_slot(slot), self.epoch);
+            (record.slot, record.arrived) = (slot, self.epoch);
             self.moves.touch(slot);
         }
         while let Some(slot) = self.departures.pop() {
@@ -195,7 +203,6 @@ impl Instances {
             self.open.push(self.batch_count());
             self.taken.push(0);
             self.moves.add_batch();
-            self.stretches.extend([Stretch::default(); BATCH_SIZE as usize]);
             self.owners.extend([NONE; BATCH_SIZE as usize]);
         }
         let batch = self.open[self.open.len() - 1];

@@ -4,49 +4,6 @@
 //! slot, and the others are dropped later, if there are any.
 
 use cairn_shaders::layout::scene::{BATCH_SIZE, Pose};
-use glam::Vec3;
-
-/// Where an instance's transform is: in a slot or, until it has one, among the waiting arrivals.
-#[derive(Clone, Copy)]
-pub(super) struct Target(u32);
-
-impl Target {
-    const ARRIVAL: u32 = 1 << 31;
-
-    pub(super) fn in_slot(slot: u32) -> Self {
-        Self(slot)
-    }
-
-    pub(super) fn arrival(index: usize) -> Self {
-        Self(index as u32 | Self::ARRIVAL)
-    }
-
-    /// The slot, or else the index of the arrival.
-    #[inline]
-    pub(super) fn slot(self) -> Result<u32, usize> {
-        if self.0 < Self::ARRIVAL { Ok(self.0) } else { Err((self.0 - Self::ARRIVAL) as usize) }
-    }
-}
-
-/// The exponent of the squared length of each axis, which is all that the CPU keeps of a transform.
-#[derive(Clone, Copy, Default)]
-#[repr(align(4))]
-pub(super) struct Stretch([u8; 3]);
-
-impl Stretch {
-    #[inline]
-    pub(super) fn of(pose: &Pose) -> Self {
-        // A right angle leaves entries whose squares are subnormal in 32 bits, and those take many times as long.
-        let [x, y, z] = pose.rows.map(|row| row.truncate().as_dvec3());
-        Self((x * x + y * y + z * z).as_vec3().to_array().map(|squared| (squared.to_bits() >> 23) as u8))
-    }
-
-    /// `None` if the transform is not finite or has no size.
-    pub(super) fn lengths(self) -> Option<Vec3> {
-        let squared = self.0.map(|exponent| f32::from_bits(u32::from(exponent) << 23));
-        Some(Vec3::from(squared).map(f32::sqrt)).filter(|lengths| lengths.is_finite() && *lengths != Vec3::ZERO)
-    }
-}
 
 #[derive(Default)]
 pub(super) struct Moves {
@@ -64,15 +21,23 @@ impl Moves {
         self.marks.push(0);
     }
 
-    /// Notes that a slot has a pose waiting.
+    /// Takes the slots of the poses that were just added. Those of `NONE` do not count.
     #[inline]
-    pub(super) fn mark(&mut self, slot: u32) {
-        let (marks, bit) = (&mut self.marks[(slot / BATCH_SIZE) as usize], 1 << (slot % BATCH_SIZE));
-        if *marks == 0 {
-            self.batches.push(slot / BATCH_SIZE);
+    pub(super) fn mark(&mut self, slots: impl IntoIterator<Item = u32>) {
+        let (all_marks, mut marked) = (&mut self.marks[..], self.marked);
+        for slot in slots {
+            let Some(marks) = all_marks.get_mut((slot / BATCH_SIZE) as usize) else { continue };
+            let before = std::mem::replace(marks, *marks | 1 << (slot % BATCH_SIZE));
+            marked += usize::from(before != *marks);
+            if before == 0 {
+                self.batches.push(slot / BATCH_SIZE);
+            }
         }
-        self.marked += usize::from(*marks & bit == 0);
-        *marks |= bit;
+        self.marked = marked;
+        // A scene may be moved again and again without being drawn.
+        if self.poses.len() > 2 * marked + 1024 {
+            self.drop_superseded();
+        }
     }
 
     /// Forgets a slot's poses, and returns whether it had any.
@@ -91,19 +56,11 @@ impl Moves {
         }
     }
 
-    /// Keeps the poses from piling up in a scene that is moved again and again without being drawn.
-    #[inline]
-    pub(super) fn bound(&mut self) {
-        if self.poses.len() > 2 * self.marked + 1024 {
-            self.drop_superseded();
-        }
-    }
-
     fn drop_superseded(&mut self) {
         let (mut poses, batches) = (std::mem::take(&mut self.poses), self.batches.len());
         poses.reverse();
         poses.retain(|pose| self.cancel(pose.slot));
-        poses.iter().for_each(|pose| self.mark(pose.slot));
+        self.mark(poses.iter().map(|pose| pose.slot));
         self.batches.truncate(batches);
         self.poses = poses;
     }
@@ -125,12 +82,13 @@ impl Moves {
 
 #[cfg(test)]
 mod tests {
+    use glam::Vec3;
+
     use super::*;
 
     fn shift(moves: &mut Moves, slot: u32, x: f32) {
         moves.poses.push(Pose { slot, offset: Vec3::X * x, ..Pose::default() });
-        moves.mark(slot);
-        moves.bound();
+        moves.mark([slot]);
     }
 
     #[test]
