@@ -9,6 +9,9 @@ use range_alloc::RangeAllocator;
 
 use crate::Result;
 
+/// Copying this many unchanged bytes takes less time than starting another region.
+const BRIDGED_BYTES: usize = 1024;
+
 pub(crate) struct Table<T> {
     name: &'static str,
     entries: Vec<T>,
@@ -86,7 +89,7 @@ impl<T: Pod> Table<T> {
         // The regions of one copy may not overlap.
         self.changed.sort_unstable_by_key(|range| range.start);
         self.changed.dedup_by(|next, merged| {
-            let touches = next.start <= merged.end;
+            let touches = next.start <= merged.end + (BRIDGED_BYTES / size_of::<T>()) as u32;
             merged.end = if touches { merged.end.max(next.end) } else { merged.end };
             touches
         });
@@ -115,11 +118,20 @@ pub(crate) fn copy_pieces<'p>(
     }
     let staging = frame.stage(size)?;
     let (source, mut used) = (staging.source, 0);
-    let regions = frame.alloc(pieces.map(|(dst_offset, bytes)| {
+    let regions = pieces.map(|(dst_offset, bytes)| {
         let src_offset = source.offset + used as u64;
         staging.bytes[used..][..bytes.len()].copy_from_slice(bytes);
         used += bytes.len();
         vk::BufferCopy { src_offset, dst_offset, size: bytes.len() as u64 }
+    });
+    // Drivers take microseconds over each region, so pieces that adjoin share one.
+    let mut regions = regions.peekable();
+    let regions = frame.alloc(std::iter::from_fn(|| {
+        let mut region = regions.next()?;
+        while let Some(next) = regions.next_if(|next| next.dst_offset == region.dst_offset + region.size) {
+            region.size += next.size;
+        }
+        Some(region)
     }));
     let mut pass = frame.pass("upload").prefer(queue);
     let target = if is_new { pass.overwrite(buffer, Transfer) } else { pass.modify(buffer, Transfer) };
