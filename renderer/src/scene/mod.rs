@@ -201,16 +201,19 @@ impl Scene {
             tint: u32::from_le_bytes(instance.tint),
             owner: NONE,
         };
+        self.wires.note_instance_of(instance.mesh.index);
         Ok(self.instances.add(arrival, instance.mesh.index, instance.dynamic))
     }
 
     /// Removes an instance.
     pub fn remove_instance(&mut self, id: InstanceId) -> Result<()> {
-        let entry = &mut self.meshes[self.instances.mesh(id).ok_or(Error::NotInScene("instance"))? as usize];
+        let mesh = self.instances.mesh(id).ok_or(Error::NotInScene("instance"))?;
+        let entry = &mut self.meshes[mesh as usize];
         entry.instances -= 1;
         self.totals.triangles -= entry.totals.triangles;
         self.totals.meshlets -= entry.totals.meshlets;
         self.instances.remove(id);
+        self.wires.note_instance_of(mesh);
         self.procedural.has_lost_instances = true;
         if self.instances.len() == 0 {
             self.extent = Extent::EMPTY;

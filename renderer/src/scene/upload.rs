@@ -96,7 +96,6 @@ impl Scene {
     fn take_changes(&mut self, mut changes: Changes) {
         let meshes = &self.geometry.tables.meshes;
         self.instances.take_changes(&mut changes, |mesh| meshes.get(mesh).bounds.radius);
-        self.wires.is_changed |= !changes.arrivals.is_empty();
         self.sent.changes.push(changes);
     }
 

@@ -36,7 +36,7 @@ pub(super) struct Wires {
     /// The runs of each kind, and how many vertices they come to.
     draws: [(Range<u32>, u32); KINDS],
     /// Set when the runs may name the wrong instances.
-    pub is_changed: bool,
+    is_changed: bool,
 }
 
 impl Wires {
@@ -46,8 +46,13 @@ impl Wires {
     }
 
     pub(super) fn remove(&mut self, mesh: u32) {
+        self.note_instance_of(mesh);
         self.meshes.remove(&mesh).into_iter().flatten().for_each(|vertices| self.vertices.free(vertices));
-        self.is_changed = true;
+    }
+
+    /// Takes note that a mesh gained or lost an instance.
+    pub(super) fn note_instance_of(&mut self, mesh: u32) {
+        self.is_changed |= self.meshes.contains_key(&mesh);
     }
 
     /// Has the next upload send everything.
@@ -127,6 +132,7 @@ impl Scene {
             range
         });
         self.wires.meshes.insert(mesh.index, ranges);
+        self.wires.is_changed = true;
         Ok(())
     }
 }

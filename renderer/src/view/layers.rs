@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use cairn_framegraph::Readback;
 use glam::UVec2;
 
+use super::peak::Peak;
 use super::{ListLimits, Stats};
 
 /// The room that a view starts with is two fragments for each pixel, and at least this.
@@ -12,8 +13,7 @@ const LEAST_NODES: u32 = 1 << 18;
 
 #[derive(Default)]
 pub(crate) struct LayerPool {
-    /// The most that any frame has wanted.
-    wanted: u32,
+    wanted: Peak,
     /// The room that each unfinished frame had, and how much it wanted.
     pub in_flight: VecDeque<(u32, Readback)>,
     /// The room that the last finished frame had.
@@ -22,7 +22,7 @@ pub(crate) struct LayerPool {
 
 impl LayerPool {
     pub(crate) fn capacity(&self, size: UVec2, limits: ListLimits) -> u32 {
-        let grown = (self.wanted.min(1 << 30) / 4 * 5).next_power_of_two();
+        let grown = (self.wanted.get().min(1 << 30) / 4 * 5).next_power_of_two();
         grown.max(2 * size.element_product()).max(LEAST_NODES).min(limits.translucent_fragments.max(1))
     }
 
@@ -33,7 +33,8 @@ impl LayerPool {
         {
             if let (true, Ok(Some(bytes))) = (readback.frame() == stats.frame, readback.poll()) {
                 let wanted: u32 = *bytemuck::from_bytes(bytes);
-                (self.wanted, self.last_capacity) = (self.wanted.max(wanted), capacity);
+                self.wanted.note(wanted);
+                self.last_capacity = capacity;
                 stats.translucent_fragments = wanted.into();
                 stats.overflowed_fragments = wanted.saturating_sub(capacity).into();
             }

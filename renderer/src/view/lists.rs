@@ -3,6 +3,7 @@
 use cairn_shaders::layout::geometry::{Bin, COMPUTE_ROW, Counters, GROUP_SIZE, Work};
 
 use super::ListLimits;
+use super::peak::Peak;
 use crate::scene::Tables;
 
 /// A compute dispatch has a workgroup for each visible meshlet.
@@ -23,31 +24,25 @@ pub(crate) struct Lengths {
     pub may_overflow: bool,
 }
 
+#[derive(Default)]
 pub(super) struct Lists {
     /// Of the slots, the spans and the triangles.
-    lengths: [u32; 3],
+    wanted: [Peak; 3],
     /// Whether the last frame had all the slots that it could ever have.
     is_full_size: bool,
     /// Frames in a row that overflowed at full size.
     hopeless_frames: u32,
-    /// The longest that recent frames wanted them, and how many frames those are.
-    recent: ([u32; 3], u32),
 }
 
 /// Of the slots, the spans and the triangles.
 const SHORTEST: [u32; 3] = [1 << 20, 1 << 16, 1 << 18];
-/// The lists shrink to what this many frames in a row have needed.
-const MEMORY_FRAMES: u32 = 1000;
-
-impl Default for Lists {
-    fn default() -> Self {
-        Self { lengths: SHORTEST, is_full_size: false, hopeless_frames: 0, recent: (SHORTEST, 0) }
-    }
-}
 
 impl Lists {
     pub(super) fn lengths(&mut self, scene: &Tables, limits: ListLimits, two_phases: bool) -> Lengths {
-        let [slots, spans, triangles] = self.lengths;
+        // Each list is at least half as long again as a recent frame wanted it.
+        let length =
+            |index: usize| (self.wanted[index].get().min(1 << 27) / 2 * 3).next_power_of_two().max(SHORTEST[index]);
+        let [slots, spans, triangles] = std::array::from_fn(length);
         let triangle_bits = if scene.max_triangles > 128 { 8 } else { 7 };
         let most = limits.meshlets.clamp(4 * GROUP_SIZE, MOST_SLOTS.min(1 << (32 - triangle_bits)));
         let enough = (scene.totals.meshlets * 4 / 3 + 4096).next_power_of_two();
@@ -66,7 +61,7 @@ impl Lists {
         }
     }
 
-    /// Keeps each list at least half as long again as a frame wanted it.
+    /// Takes the counters of a finished frame.
     pub(super) fn learn(&mut self, counters: &Counters) {
         let (mut overflowed, [mut slots, mut spans, mut triangles]) = (false, [0; 3]);
         for phase in &counters.phases {
@@ -78,15 +73,7 @@ impl Lists {
             triangles = triangles
                 .max(phase.draws[Bin::Triangles as usize].vertex_count / 3 + count(Work::Tiles) + 32 * spilled);
         }
-        for (index, wanted) in [slots, spans, triangles].into_iter().enumerate() {
-            let length = (wanted.min(1 << 27) / 2 * 3).next_power_of_two();
-            self.lengths[index] = self.lengths[index].max(length);
-            self.recent.0[index] = self.recent.0[index].max(length);
-        }
-        self.recent.1 += 1;
-        if self.recent.1 == MEMORY_FRAMES {
-            self.lengths = std::mem::replace(&mut self.recent, (SHORTEST, 0)).0;
-        }
+        self.wanted.iter_mut().zip([slots, spans, triangles]).for_each(|(peak, wanted)| peak.note(wanted));
         self.hopeless_frames = if overflowed && self.is_full_size { self.hopeless_frames + 1 } else { 0 };
     }
 

@@ -4,6 +4,7 @@ mod camera;
 mod constants;
 mod layers;
 mod lists;
+mod peak;
 mod picking;
 mod picture;
 mod sampling;
