@@ -127,7 +127,7 @@ void main() {
 
     Placement placement = current_placement(slot);
     if (placement.scale != 0.0 && (push.phase == 0u || (push.pending.at[batch][lane / 32u] >> lane % 32u & 1u) != 0u)) {
-        Mesh mesh = SCENE.meshes.at[SCENE.instances.at[slot].mesh];
+        Mesh mesh = mesh_of(slot);
         uint verdict = test_instance(slot, placement, mesh);
         if (ATTEMPT == ATTEMPT_FIRST) tally(JUDGE_INSTANCE, verdict, 1u);
         if (verdict == VERDICT_DEFERRED) atomicOr(deferred[lane / 32u], 1u << lane % 32u);

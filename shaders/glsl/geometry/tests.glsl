@@ -5,6 +5,8 @@
 
 bool is_on(uint test) { return (VIEW.tests & test) != 0u; }
 
+Mesh mesh_of(uint instance) { return SCENE.meshes.at[SCENE.instances.at[instance].mesh]; }
+
 float lod_threshold(uint coarsening) {
     return coarsening == 0u ? VIEW.lod_error : max(VIEW.lod_error, COARSENING_FLOOR) * exp2(0.5 * float(coarsening));
 }
@@ -27,7 +29,7 @@ float most_pixels_per_unit(Placement placement, Bounds bounds) {
 // is over the threshold, and the meshlets made from them when it is not: both must get the very same number.
 float parent_error(uint instance, Placement placement, uint group) {
     // Nested LOD spheres outgrow their mesh, and no part of it is nearer than its own bounds.
-    float most = most_pixels_per_unit(placement, SCENE.meshes.at[SCENE.instances.at[instance].mesh].bounds);
+    float most = most_pixels_per_unit(placement, mesh_of(instance).bounds);
     precise float error = SCENE.groups.at[group].error * min(pixels_per_unit(placement, SCENE.groups.at[group].lod_sphere), most);
     return error;
 }

@@ -43,7 +43,7 @@ i64vec3 homogeneous_edge(vec3 p, vec3 q, out float scale) {
 }
 
 bool set_up(vec4 corners[3], vec4 clips[3], out Triangle triangle) {
-    bool is_clipped = min(corners[0].z, min(corners[1].z, corners[2].z)) < 0.0;
+    bool is_clipped = needs_clipping(corners[0], corners[1], corners[2]);
     i64vec3 edges[3];
     [[unroll]] for (uint index = 0u; index < 3u; index++) {
         uint from = (index + 1u) % 3u, to = (index + 2u) % 3u;

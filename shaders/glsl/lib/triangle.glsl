@@ -26,6 +26,7 @@ vec4 to_corner(vec4 clip) {
 }
 
 bool needs_clipping(vec4 corner) { return corner.z < 0.0; }
+bool needs_clipping(vec4 a, vec4 b, vec4 c) { return min(a.z, min(b.z, c.z)) < 0.0; }
 
 // Whether an instance is thousands of times as large as the distance of the near plane. Moving a far vertex tilts its
 // triangle, and in such an instance that can show by the camera. All its vertices are treated alike, so it stays closed.
@@ -63,7 +64,7 @@ vec3 homogeneous(vec4 corner) {
 
 // As `pixel_box`, for a triangle that may need clipping. An edge that passes the camera runs off to infinity.
 ivec4 clipped_box(vec4 a, vec4 b, vec4 c) {
-    if (min(a.z, min(b.z, c.z)) >= 0.0) return pixel_box(snap(a), snap(b), snap(c));
+    if (!needs_clipping(a, b, c)) return pixel_box(snap(a), snap(b), snap(c));
     mat3 points = mat3(homogeneous(a), homogeneous(b), homogeneous(c));
     vec2 least = vec2(2.0), most = vec2(-2.0);
     [[unroll]] for (uint index = 0u; index < 3u; index++) {
@@ -89,29 +90,35 @@ uvec4 unpack_triangle(uint packed) { return uvec4(packed) >> uvec4(0, 8, 16, 24)
 // Whether the compute rasterizer takes a triangle as a small one.
 bool is_small(vec4 a, vec4 b, vec4 c) {
     ivec2 p = snap(a), q = snap(b), r = snap(c), extent = max(p, max(q, r)) - min(p, min(q, r));
-    return min(a.z, min(b.z, c.z)) >= 0.0 && max(extent.x, extent.y) <= VIEW.small_extent;
+    return !needs_clipping(a, b, c) && max(extent.x, extent.y) <= VIEW.small_extent;
+}
+
+// False if a triangle faces away. That is judged before snapping, as the cone test judges it. A sliver too thin to judge
+// is kept, since it may be what closes a crack.
+bool may_face(vec4 a, vec4 b, vec4 c, float side) {
+    vec2 u = b.xy - a.xy, v = c.xy - a.xy, lengths = abs(u) + abs(v);
+    precise float area = u.x * v.y - u.y * v.x;
+    return area * side >= -0.03 * (lengths.x + lengths.y);
+}
+
+// As `may_show`, for a triangle that needs clipping.
+bool may_show_clipped(vec4 a, vec4 b, vec4 c, float side) {
+    vec3 origin = homogeneous(a), u = homogeneous(b) - origin, v = homogeneous(c) - origin;
+    float doubt = 1e-7 * length(origin) * length(u) * length(v);
+    ivec4 box = clipped_box(a, b, c);
+    return dot(origin, cross(u, v)) * side >= -doubt && all(lessThanEqual(box.xy, box.zw));
 }
 
 // False if a triangle faces away or has no pixel centre in its box.
-//
-// The side is judged before snapping, as the cone test judges it. A sliver too thin to judge is kept, since it may be
-// what closes a crack.
 bool may_show(vec4 a, vec4 b, vec4 c, float side) {
-    if (min(a.z, min(b.z, c.z)) < 0.0) {
-        vec3 origin = homogeneous(a), u = homogeneous(b) - origin, v = homogeneous(c) - origin;
-        float doubt = 1e-7 * length(origin) * length(u) * length(v);
-        ivec4 box = clipped_box(a, b, c);
-        return dot(origin, cross(u, v)) * side >= -doubt && all(lessThanEqual(box.xy, box.zw));
-    }
-    vec2 u = b.xy - a.xy, v = c.xy - a.xy, lengths = abs(u) + abs(v);
-    precise float area = u.x * v.y - u.y * v.x;
+    if (needs_clipping(a, b, c)) return may_show_clipped(a, b, c, side);
     ivec4 box = pixel_box(snap(a), snap(b), snap(c));
-    return area * side >= -0.03 * (lengths.x + lengths.y) && all(lessThanEqual(box.xy, box.zw));
+    return may_face(a, b, c, side) && all(lessThanEqual(box.xy, box.zw));
 }
 
 // False if a triangle that `may_show` is small enough to test against each pixel centre in its box, and misses all.
 bool may_cover_sample(vec4 a, vec4 b, vec4 c) {
-    if (min(a.z, min(b.z, c.z)) < 0.0) return true;
+    if (needs_clipping(a, b, c)) return true;
     ivec2 p = snap(a), q = snap(b), r = snap(c);
     ivec4 box = pixel_box(p, q, r);
     ivec2 extent = max(p, max(q, r)) - min(p, min(q, r));

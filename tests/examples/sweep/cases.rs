@@ -15,7 +15,7 @@ pub(crate) type Maker = fn(u32) -> (Model<Triangles>, Edit);
 /// A name, how many, and the scene.
 pub(crate) const CASES: &[(&str, u32, Maker)] = &[
     ("triangle", 1, |_| still(triangle())),
-    ("meshes", 100_000, |count| still(scattered((0..count).map(|seed| shapes::rock(seed.into(), 2)), count))),
+    ("meshes", 100_000, |count| still(scattered((0..count).map(pebble), count))),
     ("materials", 10_000, |count| still(textured(count))),
     ("huge-triangles", 2000, |count| still(walls(count, AlphaMode::Opaque))),
     ("slivers", 100_000, |count| still(slivers(count))),
@@ -47,6 +47,13 @@ fn scattered(meshes: impl IntoIterator<Item = Triangles>, count: u32) -> Model<T
         (index % kinds, tumbled(random, position, 1.0))
     });
     model(meshes, instances, camera(1.5 * side * DVec3::Z, DVec3::ZERO))
+}
+
+/// 48 triangles, in a shape of their own.
+fn pebble(seed: u32) -> Triangles {
+    let (mut pebble, stretch) = (shapes::sphere(2), 1.0 + 0.3 * in_cube(&mut random(seed.into())));
+    pebble.positions.iter_mut().for_each(|position| *position *= stretch);
+    pebble
 }
 
 fn knots(count: u32) -> Model<Triangles> {
