@@ -21,11 +21,11 @@ impl Moves {
         self.marks.push(0);
     }
 
-    /// Takes the slots of the poses that were just added. Those of `NONE` do not count.
+    /// Takes the slots of poses that were added. Those of `NONE` do not count.
     #[inline]
-    pub(super) fn mark(&mut self, slots: impl IntoIterator<Item = u32>) {
+    pub(super) fn mark(&mut self, slots: &[u32]) {
         let (all_marks, mut marked) = (&mut self.marks[..], self.marked);
-        for slot in slots {
+        for &slot in slots {
             let Some(marks) = all_marks.get_mut((slot / BATCH_SIZE) as usize) else { continue };
             let before = std::mem::replace(marks, *marks | 1 << (slot % BATCH_SIZE));
             marked += usize::from(before != *marks);
@@ -34,8 +34,12 @@ impl Moves {
             }
         }
         self.marked = marked;
-        // A scene may be moved again and again without being drawn.
-        if self.poses.len() > 2 * marked + 1024 {
+    }
+
+    /// Keeps poses from piling up in a scene that is moved again and again without being drawn. All must be marked.
+    #[inline]
+    pub(super) fn bound(&mut self) {
+        if self.poses.len() > 2 * self.marked + 1024 {
             self.drop_superseded();
         }
     }
@@ -60,7 +64,7 @@ impl Moves {
         let (mut poses, batches) = (std::mem::take(&mut self.poses), self.batches.len());
         poses.reverse();
         poses.retain(|pose| self.cancel(pose.slot));
-        self.mark(poses.iter().map(|pose| pose.slot));
+        poses.iter().for_each(|pose| self.mark(&[pose.slot]));
         self.batches.truncate(batches);
         self.poses = poses;
     }
@@ -88,7 +92,8 @@ mod tests {
 
     fn shift(moves: &mut Moves, slot: u32, x: f32) {
         moves.poses.push(Pose { slot, offset: Vec3::X * x, ..Pose::default() });
-        moves.mark([slot]);
+        moves.mark(&[slot]);
+        moves.bound();
     }
 
     #[test]

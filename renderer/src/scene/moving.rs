@@ -25,7 +25,8 @@ impl Scene {
             self.instances.remember(id, pose);
         }
         self.instances.moves.poses.push(pose);
-        self.instances.moves.mark([pose.slot]);
+        self.instances.moves.mark(&[pose.slot]);
+        self.instances.moves.bound();
         Ok(())
     }
 
@@ -58,12 +59,12 @@ impl Scene {
         }
         self.instances.moves.poses = poses;
 
-        let chunks = chunks.ok_or(Error::NotInScene("instance"))?;
-        for (extent, _, outdated) in &chunks {
+        for (extent, slots, outdated) in chunks.ok_or(Error::NotInScene("instance"))? {
             self.extent = Extent { min: self.extent.min.min(extent.min), max: self.extent.max.max(extent.max) };
-            outdated.iter().for_each(|&(id, pose)| self.instances.remember(id, pose));
+            outdated.into_iter().for_each(|(id, pose)| self.instances.remember(id, pose));
+            self.instances.moves.mark(&slots);
         }
-        self.instances.moves.mark(chunks.iter().flat_map(|(_, slots, _)| slots).copied());
+        self.instances.moves.bound();
         Ok(())
     }
 
