@@ -53,19 +53,32 @@ void list_for_hardware(Placement placement, Meshlet meshlet, uvec3 indices, uint
 layout(constant_id = 4) const int SOLO_PIXELS = 16;
 layout(constant_id = 5) const uint TEAM = 8;
 
-shared uint queue[MESHLETS * MAX_TRIANGLES];
-shared uint queued[MESHLETS];
+// The small triangles of all the workgroup's meshlets, so that few invocations idle while they are scanned: those for
+// one invocation from the start, and those for a team from the end. Their indices count on from meshlet to meshlet.
+const uint QUEUE = MESHLETS * MAX_TRIANGLES;
+shared uint queue[QUEUE];
+shared uint solo_count, team_count;
+shared uint slots[MESHLETS];
 
-void rasterize(vec4 a, vec4 b, vec4 c, uvec3 indices, uint triangle) {
+void queue_small(vec4 a, vec4 b, vec4 c, uvec3 indices, uint triangle) {
     ivec4 box = pixel_box(snap(a), snap(b), snap(c));
-    if ((box.z - box.x + 1) * (box.w - box.y + 1) <= SOLO_PIXELS) scan(a, b, c, visibility_id(slot, triangle), 0, 1);
-    else queue[mine * MAX_TRIANGLES + atomicAdd(queued[mine], 1u)] = pack_triangle(indices, triangle);
+    uint entry = pack_triangle(indices + mine * MAX_VERTICES, triangle + mine * MAX_TRIANGLES);
+    if ((box.z - box.x + 1) * (box.w - box.y + 1) <= SOLO_PIXELS) queue[atomicAdd(solo_count, 1u)] = entry;
+    else queue[QUEUE - 1u - atomicAdd(team_count, 1u)] = entry;
 }
 
-void rasterize_queue(uint lane) {
-    for (uint entry = lane / TEAM; entry < queued[mine]; entry += LANES / TEAM) {
-        uvec4 bytes = unpack_triangle(queue[mine * MAX_TRIANGLES + entry]);
-        scan(corner(bytes.x), corner(bytes.y), corner(bytes.z), visibility_id(slot, bytes.w), int(lane % TEAM), int(TEAM));
+void scan_entry(uint entry, uint member, uint team) {
+    uvec4 bytes = unpack_triangle(entry);
+    uint id = visibility_id(slots[bytes.w / MAX_TRIANGLES], bytes.w % MAX_TRIANGLES);
+    scan(corners[bytes.x], corners[bytes.y], corners[bytes.z], id, int(member), int(team));
+}
+
+// Teams form from the last invocation, which the others are the least likely to need.
+void scan_queue() {
+    uint lane = gl_LocalInvocationIndex;
+    for (uint index = lane; index < solo_count; index += TRIANGLES_WORKGROUP) scan_entry(queue[index], 0u, 1u);
+    for (uint index = (TRIANGLES_WORKGROUP - 1u - lane) / TEAM; index < team_count; index += TRIANGLES_WORKGROUP / TEAM) {
+        scan_entry(queue[QUEUE - 1u - index], lane % TEAM, TEAM);
     }
 }
 
@@ -94,7 +107,8 @@ void main() {
     uvec3 indices = decode_triangle(meshlet, min(lane, triangle_count(meshlet) - 1u));
     spilled[mine] = 0u;
 #ifdef COMPUTE_RASTER
-    queued[mine] = 0u;
+    slots[mine] = slot;
+    solo_count = team_count = 0u;
 #endif
     for (uint vertex = lane; vertex < vertex_count(meshlet); vertex += LANES) {
         corners[mine * MAX_VERTICES + vertex] = to_corner(clip_position(placement, decode_position(meshlet, vertex)));
@@ -107,7 +121,7 @@ void main() {
         vec4 a = corner(indices.x), b = corner(indices.y), c = corner(indices.z);
         if (!may_show(a, b, c, side)) continue;
 #ifdef COMPUTE_RASTER
-        if ((visible.bits & VISIBLE_SMALL) != 0u && is_small(a, b, c)) rasterize(a, b, c, indices, triangle);
+        if ((visible.bits & VISIBLE_SMALL) != 0u && is_small(a, b, c)) queue_small(a, b, c, indices, triangle);
         else if (!HAS_HARDWARE) list_tiles(clipped_box(a, b, c), visibility_id(slot, triangle));
         else
 #endif
@@ -115,6 +129,6 @@ void main() {
     }
 #ifdef COMPUTE_RASTER
     barrier();
-    rasterize_queue(lane);
+    scan_queue();
 #endif
 }

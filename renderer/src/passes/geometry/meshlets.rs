@@ -7,7 +7,7 @@ use cairn_shaders::{MESHLETS_COMP, TILES_COMP, TRIANGLES_COMP, TRIANGLES_RASTER_
 use super::work::{Use, Work};
 
 /// The most pixels in a triangle's box that one invocation scans alone.
-const SOLO_PIXELS: u32 = 12;
+const SOLO_PIXELS: u32 = 24;
 /// Invocations for each of the other small triangles.
 const TEAM: u32 = 8;
 
