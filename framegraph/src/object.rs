@@ -1,4 +1,4 @@
-//! A Vulkan buffer or image with its views, and what earlier frames did to it.
+//! A Vulkan buffer or image, with its memory and its views.
 
 use std::{
     ptr::NonNull,
@@ -8,13 +8,11 @@ use std::{
 use ash::{prelude::VkResult, vk};
 
 use crate::{
-    AllocationDesc, BufferDesc, Device, ImageDesc, MemoryLocation, Queue,
-    compile::Outcome,
-    declare::{Access, ImportShape},
+    AllocationDesc, BufferDesc, Device, ImageDesc, MemoryLocation,
     desc::Desc,
     device::{Memory, lock},
-    format,
-    handle::Subresources,
+    tracked::Tracked,
+    view::{ViewDesc, allows_views},
 };
 
 /// The Vulkan side of a resource. The fields of the other kind are null.
@@ -24,124 +22,6 @@ pub(crate) struct Physical {
     pub(crate) address: vk::DeviceAddress,
     pub(crate) image: vk::Image,
     pub(crate) view: vk::ImageView,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct ViewDesc {
-    range: Subresources,
-    kind: vk::ImageViewType,
-    aspects: vk::ImageAspectFlags,
-}
-
-fn allows_views(usage: vk::ImageUsageFlags) -> bool {
-    !(vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST).contains(usage)
-}
-
-impl ViewDesc {
-    pub(crate) fn whole(image: &ImageDesc) -> Self {
-        Self { range: image.whole(), kind: image.kind, aspects: format::main_aspect(image.format) }
-    }
-
-    /// The view through which an access reaches an image, unless it is a transfer.
-    #[inline]
-    pub(crate) fn of(access: &Access, image: &ImageDesc) -> Option<Self> {
-        use vk::ImageViewType as Kind;
-        let usage = vk::ImageUsageFlags::from_raw(access.flags.usage);
-        let attached = access.is_attachment() && !usage.contains(vk::ImageUsageFlags::SAMPLED);
-        let is_line = matches!(image.kind, Kind::TYPE_1D | Kind::TYPE_1D_ARRAY);
-        let kind = match u32::from(access.range.layers) {
-            layers if layers == image.layers && !(attached && image.is_cube()) => image.kind,
-            1 if is_line => Kind::TYPE_1D,
-            1 => Kind::TYPE_2D,
-            _ if is_line => Kind::TYPE_1D_ARRAY,
-            _ => Kind::TYPE_2D_ARRAY,
-        };
-        let aspects = if attached { image.aspects() } else { format::main_aspect(image.format) };
-        allows_views(usage).then_some(Self { range: access.range, kind, aspects })
-    }
-
-    pub(crate) fn create(
-        self,
-        device: &Device,
-        image: vk::Image,
-        format: vk::Format,
-        name: &str,
-    ) -> VkResult<vk::ImageView> {
-        let range = self.range.to_vk(self.aspects);
-        let info = vk::ImageViewCreateInfo::default().image(image).view_type(self.kind).format(format);
-        // SAFETY: the image is bound to memory, and the range and kind were derived from its description.
-        let view = unsafe { device.raw().create_image_view(&info.subresource_range(range), None) }?;
-        device.set_name(view, name);
-        Ok(view)
-    }
-
-    /// Creates a view that is destroyed when the current frame has completed.
-    pub(crate) fn create_for_one_frame(
-        self,
-        device: &Device,
-        image: vk::Image,
-        format: vk::Format,
-        name: &str,
-    ) -> VkResult<vk::ImageView> {
-        let view = self.create(device, image, format, name)?;
-        // SAFETY: only this frame knows the view, and it has completed by then.
-        device.retire(move |device| unsafe { device.destroy_image_view(view, None) });
-        Ok(view)
-    }
-}
-
-/// What submitted frames have done to a long-lived resource.
-#[derive(Default)]
-pub(crate) struct Tracked {
-    /// The stamp of the last frame to import it, and its index there.
-    pub(crate) imported: (u32, u32),
-    /// The last frame to write its contents.
-    pub(crate) written: Option<u64>,
-    layout: vk::ImageLayout,
-    /// The last queue to write or own it, and the frame in which that began.
-    writer: Option<(Queue, u64)>,
-    /// The last frame in which each queue has read it since.
-    reads: [u64; 3],
-}
-
-impl Tracked {
-    /// `oldest` is the oldest frame whose work on other queues must be waited for.
-    pub(crate) fn shape(&self, desc: &Desc, oldest: Option<u64>) -> ImportShape {
-        let in_flight = |frame: u64| oldest.is_some_and(|oldest| frame >= oldest);
-        let is_image = desc.image().is_some();
-        let readers = Queue::ALL.into_iter().filter(|&queue| !is_image && in_flight(self.reads[queue as usize]));
-        ImportShape {
-            whole: desc.whole(),
-            is_image,
-            exclusive: is_image,
-            raw: false,
-            readable: true,
-            mapped: matches!(desc, Desc::Buffer(buffer) if buffer.location != MemoryLocation::Device),
-            guarded: false,
-            layout: self.layout,
-            writer: self.writer.filter(|&(_, frame)| is_image || in_flight(frame)).map(|(queue, _)| queue),
-            readers: readers.map(Queue::bit).sum(),
-            export: None,
-        }
-    }
-
-    pub(crate) fn commit(&mut self, outcome: &Outcome, frame: u64) {
-        self.layout = outcome.layout;
-        if outcome.written {
-            self.written = Some(frame);
-        }
-        if let Some(queue) = outcome.writer {
-            (self.writer, self.reads) = (Some((queue, frame)), [0; 3]);
-        }
-        for queue in Queue::ALL.into_iter().filter(|queue| outcome.readers & queue.bit() != 0) {
-            self.reads[queue as usize] = frame;
-        }
-    }
-
-    /// For a resource that is idle and whose contents are of no use.
-    pub(crate) fn forget(&mut self) {
-        *self = Self { imported: self.imported, ..Self::default() };
-    }
 }
 
 pub(crate) struct Object {

@@ -7,7 +7,7 @@ use std::sync::{
 
 use ash::{khr, prelude::VkResult, vk};
 
-use crate::{Device, Frame, ImageDesc, ImageHandle, Queue, RawImage, Result, Site, State, object::ViewDesc};
+use crate::{Device, Frame, ImageDesc, ImageHandle, Queue, RawImage, Result, Site, State, view::ViewDesc};
 
 /// An image that has been acquired and not yet presented.
 #[derive(Clone, Copy)]

@@ -12,7 +12,8 @@ use crate::{
     declare::{Declarations, NONE, ResourceShape},
     desc::Desc,
     device::Memory,
-    object::{Object, Physical, ViewDesc},
+    object::{Object, Physical},
+    view::ViewDesc,
 };
 
 /// The Vulkan objects that a plan runs on.

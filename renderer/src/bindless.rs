@@ -2,7 +2,7 @@
 
 mod textures;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ash::vk;
 use cairn_framegraph::{Context, Device, ImageRef};
@@ -49,6 +49,10 @@ struct Ring {
     next: u32,
     /// The frame that last used each.
     frames: Vec<u64>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Bindless {
@@ -109,7 +113,7 @@ impl Bindless {
     }
 
     fn for_this_frame(&self, binding: Binding, image: vk::DescriptorImageInfo) -> Result<u32> {
-        let mut ring = self.ring.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut ring = lock(&self.ring);
         let index = ring.next;
         if ring.frames[index as usize] > self.device.completed_frame() {
             return Err(Error::Invalid(format!("the frames in flight use more than {PASS_IMAGES} images")));
@@ -123,7 +127,7 @@ impl Bindless {
 
     /// Fills a descriptor that no frame in flight uses.
     pub(crate) fn write(&self, binding: Binding, index: u32, info: vk::DescriptorImageInfo) {
-        self.write_locked(&self.ring.lock().unwrap_or_else(PoisonError::into_inner), binding, index, info);
+        self.write_locked(&lock(&self.ring), binding, index, info);
     }
 
     fn write_locked(&self, _: &Ring, binding: Binding, index: u32, info: vk::DescriptorImageInfo) {

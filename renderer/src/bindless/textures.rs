@@ -1,12 +1,12 @@
 //! The descriptors of materials: images that outlive a frame, and their samplers.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use ash::vk;
 use cairn_framegraph::{Device, Image, Resource, Sampled};
 use cairn_meshlet::model::{Filter, Sampler, Wrap};
 
-use super::{Binding, Bindless, PASS_IMAGES, SAMPLERS, TEXTURES};
+use super::{Binding, Bindless, PASS_IMAGES, SAMPLERS, TEXTURES, lock};
 use crate::{Error, Result};
 
 /// A [`Sampler`] has 108 possible values, which take the end of the set's samplers.
@@ -28,10 +28,6 @@ pub(crate) struct BoundImage {
     image: Image,
     index: u32,
     set: TextureSet,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl TextureSet {
