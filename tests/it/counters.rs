@@ -42,8 +42,8 @@ fn a_scene_of_known_content_is_counted_exactly() {
         assert_eq!(meshlets, [3 * finest, 2 * finest, finest], "{mode:?}");
         assert_eq!([stats.total_triangles, stats.drawn_triangles], [7, 2].map(|walls| walls * 2 * 24 * 24), "{mode:?}");
         assert!(
-            (mode.0 == Path::Auto || stats.path == mode.0)
-                && stats.mesh_shaders_available
+            (mode.0 == Path::Auto || stats.path == mode.allowed().0)
+                && stats.mesh_shaders_available == cairn_tests::allowed().mesh_shaders
                 && stats.dispatch_count > 0
                 && stats.geometry_bytes > 0
         );
@@ -78,6 +78,9 @@ fn the_cut_that_is_drawn_is_the_one_that_the_errors_define() {
 
 #[test]
 fn the_task_stage_itself_rejects_by_detail_frustum_cone_and_occlusion() {
+    if !cairn_tests::allowed().mesh_shaders {
+        return;
+    }
     let instances = [(0, DAffine3::IDENTITY), (0, placed([0.5, 0.5, -3.0], 1.0)), (1, placed([0.3, -0.1, 1.3], 0.15))];
     let model =
         scenes::model([shapes::sphere(32), shapes::wall(1)], instances, camera([0.3, 0.0, 2.0], [0.7, 0.0, 0.0]));

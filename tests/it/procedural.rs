@@ -102,6 +102,9 @@ fn every_mode_gives_the_same_picture_and_counts() {
 
 #[test]
 fn generators_that_share_the_compute_rasterizer_keep_their_own_pixels() {
+    if !cairn_tests::allowed().atomics_64 {
+        return;
+    }
     let (mut rig, mut stage) = (rig(), garden());
     GENERATORS.iter().for_each(|(_, plant)| plant(&mut stage));
     stage.camera = camera([0.0, 3.0, 7.0], DVec3::Y);

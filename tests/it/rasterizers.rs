@@ -83,7 +83,7 @@ fn seams_between_rasterizers_and_levels_have_no_holes() {
             // What the compute rasterizer takes is not listed for the hardware.
             let [hardware, mixed] = [1, 3].map(|mode| drawn[mode].stats.listed_triangles);
             assert!(
-                lod_error > 0.0 || (1..hardware).contains(&mixed),
+                lod_error > 0.0 || !cairn_tests::allowed().atomics_64 || (1..hardware).contains(&mixed),
                 "only one rasterizer drew: {mixed} of {hardware}"
             );
         }
@@ -103,7 +103,10 @@ fn edges_through_pixel_centres_follow_the_hardware_fill_rule() {
     for (drawn_by_mode, mode) in drawn.iter().zip(Mode::ALL) {
         assert_eq!(drawn_by_mode.depth.covered(), 32 * 32 / 2 * 4, "{mode:?}");
         drawn_by_mode.depth.assert_identical(&drawn[0].depth, &format!("{mode:?}"));
-        assert!(mode.1 == ComputeRaster::Off || drawn_by_mode.stats.listed_triangles == 0, "the hardware drew them");
+        assert!(
+            mode.allowed().1 == ComputeRaster::Off || drawn_by_mode.stats.listed_triangles == 0,
+            "the hardware drew them"
+        );
     }
 }
 

@@ -37,8 +37,15 @@ fn counted(rig: &mut Rig, path: Path, compute: ComputeRaster) -> Vec<&'static st
     names
 }
 
+fn may_count_mesh_draws() -> bool {
+    matches!(cairn_tests::allowed(), Features { mesh_shaders: true, pipeline_statistics: true, .. })
+}
+
 #[test]
 fn each_path_counts_the_stages_that_it_uses() {
+    if !may_count_mesh_draws() {
+        return;
+    }
     let mut rig = rig();
     let vertex_stages = ["compute_invocations", "fragment_invocations", "input_primitives", "vertex_invocations"];
     assert_eq!(counted(&mut rig, Path::Indirect, ComputeRaster::Off), vertex_stages);
@@ -55,6 +62,9 @@ fn each_path_counts_the_stages_that_it_uses() {
 
 #[test]
 fn mesh_shaders_go_uncounted_on_a_device_without_their_queries() {
+    if !may_count_mesh_draws() {
+        return;
+    }
     let mut rig = Rig::new(Features { mesh_shader_queries: false, ..Features::ALL }, true);
     assert_eq!(counted(&mut rig, Path::Mesh, ComputeRaster::Off), ["compute_invocations", "fragment_invocations"]);
     rig.close();

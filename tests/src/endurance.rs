@@ -82,9 +82,7 @@ pub fn endure(rig: &mut Rig, stretches: u32, frames: u32, largest: [u32; 2]) -> 
         let outputs = rig.renderer.draw(&mut frame, &mut scene, &mut view).unwrap();
         let mut picture = frame.image("picture", ImageDesc::d2(vk::Format::R8G8B8A8_UNORM, view.size.x, view.size.y));
         rig.renderer.post_process(&mut frame, &mut view, &outputs.color, &mut picture).unwrap();
-        let mut pass = frame.pass("keep picture").keep();
-        pass.read(&picture, Transfer);
-        pass.record(|_| {});
+        frame.pass("keep picture").keep().read(&picture, Transfer);
         frame.submit().unwrap();
 
         let usage = &mut usages[(number / frames) as usize];

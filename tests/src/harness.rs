@@ -35,6 +35,11 @@ static ALLOWED: LazyLock<(Features, bool)> = LazyLock::new(|| {
     (features, extra_queues)
 });
 
+/// The optional features that this run of the tests may use. A test of one that it may not has nothing to check.
+pub fn allowed() -> Features {
+    ALLOWED.0
+}
+
 /// A device and a renderer. There being no device is a failure.
 pub struct Rig {
     /// The renderer.
@@ -59,7 +64,7 @@ impl Rig {
 
     /// A device of its own, as described but under validation.
     pub fn open(desc: GpuDesc<'_>) -> Self {
-        let (features, extra_queues) = (desc.features.intersection(ALLOWED.0), desc.extra_queues && ALLOWED.1);
+        let (features, extra_queues) = (desc.features.intersection(allowed()), desc.extra_queues && ALLOWED.1);
         let gpu = Gpu::new(&GpuDesc { validate: Self::validates(), features, extra_queues, ..desc });
         let gpu = gpu.unwrap_or_else(|error| panic!("{error}; `./dev test` sets up what the tests need"));
         Self { renderer: Renderer::new(gpu.graph.device(), gpu.features()).unwrap(), gpu }
@@ -190,7 +195,7 @@ impl Mode {
 
     /// The nearest mode that the features allowed can draw.
     pub fn allowed(self) -> Self {
-        let Features { mesh_shaders, atomics_64, .. } = ALLOWED.0;
+        let Features { mesh_shaders, atomics_64, .. } = allowed();
         Self(if mesh_shaders { self.0 } else { Path::Indirect }, if atomics_64 { self.1 } else { ComputeRaster::Off })
     }
 

@@ -13,6 +13,6 @@ mod harness;
 mod photo;
 mod stage;
 
-pub use harness::{Drawn, Mode, Rig, draw_unseen, read_depth, rig, view};
+pub use harness::{Drawn, Mode, Rig, allowed, draw_unseen, read_depth, rig, view};
 pub use photo::{Photo, Pixel};
 pub use stage::{Jury, Stage};
