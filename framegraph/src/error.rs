@@ -72,6 +72,20 @@ pub enum Error {
     #[error("frame {frame} was not submitted")]
     NotSubmitted { frame: u64 },
     /// Any other failure of a Vulkan call, such as a lost device or surface.
-    #[error("Vulkan call failed: {0}")]
-    Vulkan(#[from] vk::Result),
+    #[error("{}", describe(*.0))]
+    Vulkan(vk::Result),
+}
+
+impl From<vk::Result> for Error {
+    fn from(result: vk::Result) -> Self {
+        Self::Vulkan(result)
+    }
+}
+
+fn describe(result: vk::Result) -> String {
+    match result {
+        vk::Result::ERROR_DEVICE_LOST => "the GPU was lost: it hung, or was reset or removed".into(),
+        vk::Result::ERROR_SURFACE_LOST_KHR => "the window's surface was lost".into(),
+        other => format!("Vulkan call failed: {other}"),
+    }
 }

@@ -12,6 +12,9 @@ pub enum Error {
     /// The Vulkan loader or every driver is missing.
     #[error("no Vulkan driver is installed ({0})")]
     NoDriver(String),
+    /// No driver has an instance extension that this kind of window needs.
+    #[error("no Vulkan driver can draw in this kind of window: none has {0}")]
+    NoSurfaceExtension(String),
     /// No device is the one asked for.
     #[error("no GPU matches \"{wanted}\"; there are: {}", found.join(", "))]
     NoSuchDevice {
@@ -67,6 +70,12 @@ pub enum Error {
     #[error(transparent)]
     Graph(#[from] cairn_framegraph::Error),
     /// A Vulkan call failed.
-    #[error("Vulkan call failed: {0}")]
-    Vulkan(#[from] vk::Result),
+    #[error("{}", cairn_framegraph::Error::Vulkan(*.0))]
+    Vulkan(vk::Result),
+}
+
+impl From<vk::Result> for Error {
+    fn from(result: vk::Result) -> Self {
+        Self::Vulkan(result)
+    }
 }

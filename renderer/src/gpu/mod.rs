@@ -185,7 +185,7 @@ fn create_instance(entry: ManuallyDrop<ash::Entry>, desc: &GpuDesc<'_>, checks: 
     // SAFETY: no layer is named.
     let offered = unsafe { entry.enumerate_instance_extension_properties(None) }?;
     if let Some(name) = desc.surface_extensions.iter().find(|name| !has(&offered, name)) {
-        return Err(Error::NoDriver(format!("none has {}, which a window needs", name.to_string_lossy())));
+        return Err(Error::NoSurfaceExtension(name.to_string_lossy().into_owned()));
     }
     let optional =
         [ext::debug_utils::NAME, khr::portability_enumeration::NAME].into_iter().filter(|name| has(&offered, name));

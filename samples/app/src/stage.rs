@@ -78,9 +78,7 @@ impl Stage {
         let mut picture = frame.image("picture", ImageDesc::d2(vk::Format::R8G8B8A8_SRGB, width, height));
         show.draw(&self.renderer, &mut frame, &mut picture)?;
         // Nothing looks at the picture, but it must be drawn as if something did.
-        let mut pass = frame.pass("keep picture").keep();
-        pass.read(&picture, Transfer);
-        pass.record(|_| {});
+        frame.pass("keep picture").keep().read(&picture, Transfer);
         let number = frame.number();
         frame.submit()?;
         Ok(number)

@@ -21,15 +21,24 @@ use winit::{
 use self::viewer::Viewer;
 use crate::{Content, Flags, Opener, stage::Stage};
 
+fn is_set(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
+}
+
 /// Whether there is a desktop to open a window on.
 pub fn has_display() -> bool {
-    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     cfg!(any(windows, target_os = "macos")) || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
 }
 
 /// Shows a scene in a window until it is closed. With `open`, a file that is dropped on it replaces the scene.
 pub fn view(content: Content, flags: &Flags, open: Option<Opener>) -> Result<()> {
-    let events = EventLoop::with_user_event().build().context("cannot open a window")?;
+    let mut events = EventLoop::with_user_event();
+    // winit prefers Wayland, but some builds of a driver know only X11, which such a desktop also serves.
+    #[cfg(target_os = "linux")]
+    if is_set("DISPLAY") && !has_wayland_driver() {
+        winit::platform::x11::EventLoopBuilderExtX11::with_x11(&mut events);
+    }
+    let events = events.build().context("cannot open a window")?;
     let extensions = ash_window::enumerate_required_extensions(events.display_handle()?.as_raw())?;
     // SAFETY: these are the names of extensions, which are static and end in a zero.
     let extensions: Vec<_> = extensions.iter().map(|&name| unsafe { CStr::from_ptr(name) }).collect();
@@ -39,6 +48,16 @@ pub fn view(content: Content, flags: &Flags, open: Option<Opener>) -> Result<()>
     let mut app = App { flags, waiting, viewer: None, open, drops: 0, proxy: events.create_proxy(), outcome: Ok(()) };
     events.run_app(&mut app)?;
     app.outcome
+}
+
+#[cfg(target_os = "linux")]
+fn has_wayland_driver() -> bool {
+    // SAFETY: the system's loader is trusted. It stays loaded, as it does for the device.
+    let offered = unsafe { ash::Entry::load() }.ok().map(std::mem::ManuallyDrop::new).and_then(|entry| {
+        // SAFETY: no layer is named.
+        unsafe { entry.enumerate_instance_extension_properties(None) }.ok()
+    });
+    offered.iter().flatten().any(|found| found.extension_name_as_c_str() == Ok(ash::khr::wayland_surface::NAME))
 }
 
 /// A dropped file that has been read.

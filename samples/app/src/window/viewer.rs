@@ -148,6 +148,12 @@ impl<'a> Viewer<'a> {
                 self.screen.size = UVec2::new(size.width, size.height);
                 self.screen.window.request_redraw();
             }
+            // Wayland tells a window its scale only once it is open, and would keep its size in points.
+            WindowEvent::ScaleFactorChanged { ref inner_size_writer, .. }
+                if self.flags.size == Some(self.screen.size) =>
+            {
+                _ = inner_size_writer.clone().request_inner_size(self.screen.size.to_array().into());
+            }
             WindowEvent::Focused(true) => self.screen.window.request_redraw(),
             WindowEvent::Occluded(hidden) => self.set_hidden(hidden),
             _ => {}

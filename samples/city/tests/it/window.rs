@@ -222,14 +222,14 @@ fn it_keeps_drawing_after_its_swapchain_is_outdated_or_its_surface_is_lost() {
 #[test]
 fn a_surface_or_a_device_that_stays_lost_ends_it_with_one_message() {
     for (call, result, cause) in [
-        ("vkAcquireNextImageKHR", vk::Result::ERROR_SURFACE_LOST_KHR, "cannot draw in the window"),
-        ("vkQueuePresentKHR", vk::Result::ERROR_SURFACE_LOST_KHR, "cannot draw in the window"),
-        ("vkQueuePresentKHR", vk::Result::ERROR_DEVICE_LOST, "device has been lost"),
+        ("vkAcquireNextImageKHR", vk::Result::ERROR_SURFACE_LOST_KHR, "the window's surface was lost"),
+        ("vkQueuePresentKHR", vk::Result::ERROR_SURFACE_LOST_KHR, "the window's surface was lost"),
+        ("vkQueuePresentKHR", vk::Result::ERROR_DEVICE_LOST, "the GPU was lost: it hung, or was reset or removed"),
     ] {
         let mut desktop = Desktop::start(PLAIN, &[(call, 2..=u32::MAX, result)]);
         let (status, log) = (desktop.wait("the end", |it| it.program.0.try_wait().unwrap()), desktop.log());
         let last = log.lines().last().unwrap();
-        assert!(status.code() == Some(1) && last.starts_with("error: ") && last.contains(cause), "{log}");
+        assert!(status.code() == Some(1) && last == format!("error: cannot draw in the window: {cause}"), "{log}");
         assert!(!log.contains("validation"), "{log}");
     }
 }
