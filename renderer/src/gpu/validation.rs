@@ -15,7 +15,7 @@ pub(super) enum Checks {
     /// What shaders do as they run, and the arguments of indirect commands.
     Shaders,
     /// The same but for the bounds of addresses and descriptors. The code that the layer adds for those finds its
-    /// tables through a buffer, which lavapipe reads as null in a branch that no invocation takes, and then follows.
+    /// tables through a buffer, which lavapipe 26.2 reads as null in a branch that no invocation takes, and then follows.
     ShadersInSoftware,
 }
 
