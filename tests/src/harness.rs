@@ -196,7 +196,8 @@ impl Mode {
     /// The nearest mode that the features allowed can draw.
     pub fn allowed(self) -> Self {
         let Features { mesh_shaders, atomics_64, .. } = allowed();
-        Self(if mesh_shaders { self.0 } else { Path::Indirect }, if atomics_64 { self.1 } else { ComputeRaster::Off })
+        let path = if mesh_shaders && (atomics_64 || self.0 == Path::Mesh) { self.0 } else { Path::Indirect };
+        Self(path, if atomics_64 { self.1 } else { ComputeRaster::Off })
     }
 
     /// As [`view`], in this mode and with this error in pixels.
