@@ -9,7 +9,8 @@ use std::sync::OnceLock;
 use glam::{Vec2, Vec3, Vec3A};
 
 use super::patch::Patch;
-use super::simplify::on_grid;
+use super::simplify::{Form, Goal, on_grid};
+use super::walls::Walls;
 use crate::Bounds;
 
 /// The side of the pictures, which is the width of the integers that hold their rows.
@@ -18,35 +19,48 @@ const SIDE: usize = 128;
 const VIEWS: usize = 16;
 const GROUP_VIEWS: usize = 5;
 
-/// The outcome of [`restore`].
-#[derive(Default)]
-pub(super) struct Growth {
-    /// How far points moved.
-    pub distance: f32,
-    /// The cover that single views still gain or lose, as a share of the whole, if parts have gone.
-    pub mismatch: f32,
-}
-
 /// What a patch covers from each side.
 pub(super) struct Target {
     cameras: Cameras,
     cover: Vec<f32>,
 }
 
-/// Grows or shrinks the thin parts of `coarse` to cover what `fine` does.
+impl Target {
+    fn new(patch: &Patch, error: f32, views: usize) -> Self {
+        let bounds = Bounds::of(patch.positions.iter().map(|&position| position.into()));
+        let cameras = Cameras::new(bounds, (2.0 * error).max(0.2 * bounds.radius), views);
+        Self { cover: cameras.cover(patch, &patch.positions), cameras }
+    }
+
+    pub(super) fn of_whole(patch: &Patch) -> Self {
+        Self::new(patch, 0.0, VIEWS)
+    }
+
+    /// The direction of each view, and the area that it sees.
+    pub(super) fn areas(&self) -> impl Iterator<Item = (Vec3A, f32)> {
+        let area = |(&(right, up), pixels): (&(Vec3A, Vec3A), &f32)| {
+            (right.normalize().cross(up.normalize()), pixels / right.length_squared())
+        };
+        self.cameras.axes.iter().zip(&self.cover).map(area)
+    }
+}
+
+/// Grows or shrinks the thin parts of a form to cover what `fine` does, and counts that in its error.
 ///
-/// If the patch is the whole mesh, the first level to come here sets the target for all later ones.
+/// Returns the greatest share by which the cover of one view is still off, or 0 if nothing had to grow. If the patch is
+/// the whole mesh, the first level to come here sets the target for all later ones.
 pub(super) fn restore(
     fine: &Patch,
-    coarse: &mut Patch,
+    form: &mut Form,
     locked: &[bool],
-    error: f32,
+    goal: &Goal,
     whole: Option<&OnceLock<Target>>,
-) -> Growth {
+) -> f32 {
+    let (coarse, error) = (&form.patch, form.error.max(goal.inherited));
     let (had, has) = (areas(fine), areas(coarse));
     let (before, after) = (had.values().sum::<f32>(), has.values().sum::<f32>());
     if (before - after).abs() <= 0.005 * before {
-        return Growth::default();
+        return 0.0;
     }
     // A trunk should not thicken because leaves have gone.
     let change = |material| {
@@ -54,28 +68,23 @@ pub(super) fn restore(
     };
     let (directions, gain) = outward(coarse, locked, error, change);
     // Nothing thin is left, or too little to matter.
-    if gain * error <= 0.02 * after {
-        return Growth::default();
+    if gain * error <= 0.02 * after || lies_on_walls(coarse, &directions, error, goal.source.walls()) {
+        return 0.0;
     }
     let own = OnceLock::new();
-    let Target { cameras, cover: wanted } = whole.unwrap_or(&own).get_or_init(|| {
-        let bounds = Bounds::of(fine.positions.iter().map(|&position| position.into()));
-        let cameras = Cameras::new(
-            bounds,
-            (2.0 * error).max(0.2 * bounds.radius),
-            if whole.is_some() { VIEWS } else { GROUP_VIEWS },
-        );
-        Target { cover: cameras.cover(fine, &fine.positions), cameras }
-    });
-    let goal = wanted.iter().sum::<f32>().max(1.0);
+    let views = if whole.is_some() { VIEWS } else { GROUP_VIEWS };
+    let Target { cameras, cover: wanted } = whole.unwrap_or(&own).get_or_init(|| Target::new(fine, error, views));
+    let total = wanted.iter().sum::<f32>().max(1.0);
     let moved = |distance: f32| -> Vec<Vec3A> {
-        coarse.positions.iter().zip(&directions).map(|(&at, &direction)| on_grid(at + direction * distance)).collect()
+        coarse.positions.iter().zip(&directions).map(|(&at, way)| on_grid(at + way.direction * distance)).collect()
     };
     // The share of cover that is missing, and the mismatch.
     let measure = |distance: f32| {
         let found = cameras.cover(coarse, &moved(distance));
-        let missing = wanted.iter().zip(&found).map(|(wanted, found)| (wanted - found) / goal);
-        (missing.clone().sum::<f32>(), missing.map(f32::abs).sum())
+        let scale = total / found.iter().sum::<f32>().max(1.0);
+        // A view along a flat thing sees next to nothing, and is held to the mean.
+        let off = |(&wanted, &found): (&f32, &f32)| (found * scale - wanted).abs() / wanted.max(total / views as f32);
+        (1.0 - 1.0 / scale, wanted.iter().zip(&found).map(off).fold(0.0, f32::max))
     };
 
     // The secant method, starting with the slope that area alone predicts. A last small step needs no check.
@@ -92,17 +101,25 @@ pub(super) fn restore(
         slope = ((missing - measured.0) / (next - distance)).max(0.15 * gain / before);
         (distance, (missing, mismatch)) = (next, measured);
     }
-    coarse.positions = moved(distance);
-    Growth { distance: distance.abs(), mismatch: if after < 0.85 * before { mismatch } else { 0.0 } }
+    (form.patch.positions, form.error) = (moved(distance), form.error.max(distance.abs()));
+    // What the last step could not make up is off in every view.
+    if missing.abs() > 0.06 { mismatch.max(3.0 * missing.abs()) } else { mismatch }
+}
+
+/// Whether the parts that would grow lie on walls, which already cover what has gone.
+fn lies_on_walls(patch: &Patch, growth: &[Growth], error: f32, walls: &Walls) -> bool {
+    let growing = patch.positions.iter().zip(growth).filter(|(_, growth)| growth.direction.length_squared() > 0.1);
+    let (reach, stride) = (0.4 * error, growing.clone().count() / 48 + 1);
+    let touches =
+        |at: Vec3A, width: f32| walls.distance(at.into(), 3.0 * error.max(width), [0.99 * reach, reach]) < reach;
+    // The outer half of a moulding's points do not touch its wall, so two in five are enough.
+    growing.step_by(stride).map(|(&at, growth)| if touches(at, growth.width) { 3 } else { -2 }).sum::<i32>() > 0
 }
 
 /// The area of each material.
 fn areas(patch: &Patch) -> BTreeMap<u16, f32> {
     let material = |triangle: &[u32; 3]| patch.wedges[triangle[0] as usize].material;
-    let area = |&triangle: &[u32; 3]| {
-        let [a, b, c] = patch.points(triangle).map(|point| patch.positions[point]);
-        (b - a).cross(c - a).length() / 2.0
-    };
+    let area = |&triangle: &[u32; 3]| patch.normal(triangle).length() / 2.0;
     let mut areas = BTreeMap::new();
     for run in patch.triangles.chunk_by(|a, b| material(a) == material(b)) {
         *areas.entry(material(&run[0])).or_default() += run.iter().map(area).sum::<f32>();
@@ -110,10 +127,17 @@ fn areas(patch: &Patch) -> BTreeMap<u16, f32> {
     areas
 }
 
+#[derive(Default)]
+struct Growth {
+    direction: Vec3A,
+    /// The mean height of the triangles at the point.
+    width: f32,
+}
+
 /// For each point, the way to move so that thin parts grow; and the area gained for each unit of that movement.
 ///
 /// The gradient of area points out of open edges and out of thin solids alike, and vanishes on smooth surfaces.
-fn outward(patch: &Patch, locked: &[bool], error: f32, share: impl Fn(u16) -> f32) -> (Vec<Vec3A>, f32) {
+fn outward(patch: &Patch, locked: &[bool], error: f32, share: impl Fn(u16) -> f32) -> (Vec<Growth>, f32) {
     let mut sums = vec![(Vec3A::ZERO, 0.0, 0.0, 0); locked.len()];
     for &triangle in &patch.triangles {
         let points = patch.points(triangle);
@@ -130,13 +154,13 @@ fn outward(patch: &Patch, locked: &[bool], error: f32, share: impl Fn(u16) -> f3
     let mut gain = 0.0;
     let directions = sums.iter().zip(locked).map(|(&(gradient, rim, sizes, material), &locked)| {
         if locked || rim == 0.0 {
-            return Vec3A::ZERO;
+            return Growth::default();
         }
         let (sharpness, height) = (gradient.length() / rim, sizes / rim);
         let thin = (2.0 - height / (4.0 * error)).clamp(0.0, 1.0) * (4.0 * sharpness - 1.0).clamp(0.0, 1.0);
         let direction = gradient.normalize_or_zero() * thin * share(material);
         gain += direction.dot(gradient) / 2.0;
-        direction
+        Growth { direction, width: height }
     });
     (directions.collect(), gain)
 }

@@ -10,9 +10,11 @@ mod partition;
 mod patch;
 mod simplify;
 mod source;
+mod speck;
 mod split;
+mod walls;
+mod whole;
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::iter::Either;
@@ -20,13 +22,13 @@ use rayon::prelude::*;
 
 use self::cluster::Cluster;
 use self::patch::Patch;
+use self::simplify::{Form, Goal};
 use self::source::Source;
+use self::whole::Whole;
 use crate::block::{self, NO_GROUP};
 use crate::mesh::Summary;
 use crate::{Bounds, BuildOptions, Group, Mesh, Sphere, Triangles};
 
-/// A whole mesh is not simplified below this many triangles.
-const ROOT_TRIANGLES: usize = 12;
 /// The least error, in grid steps. Above zero, so that a view of full detail wants every group.
 const LEAST_ERROR: f32 = 1e-3;
 /// Errors grow towards the root by at least this factor, which rounding in the shaders cannot undo.
@@ -45,20 +47,18 @@ pub(crate) fn build(triangles: &Triangles, options: &BuildOptions, progress: Pro
         options,
         progress,
         owners,
-        whole_cover: OnceLock::new(),
+        largest: Default::default(),
         groups: Vec::new(),
         blocks: Vec::new(),
     };
-    let (mut max_vertices, mut max_triangles) = (0, 0);
-    let (mut round, mut stalls) = (0, 0);
+    let (mut round, mut stalls, mut whole) = (0, 0, Whole::default());
     while !clusters.is_empty() {
-        for cluster in &clusters {
-            max_vertices = max_vertices.max(cluster.vertices.len() as u32);
-            max_triangles = max_triangles.max(cluster.triangles.len() as u32);
-        }
         let groups_before = builder.groups.len();
         // What could not be simplified is tried again with other neighbours, until that stops helping.
-        clusters = builder.add_level(partition::partition(clusters, round), stalls == 2);
+        clusters = match clusters.len() {
+            ..=Group::MAX_MESHLETS => builder.add_whole_levels(clusters, &mut whole),
+            _ => builder.add_level(partition::partition(clusters, round), stalls == 2),
+        };
         stalls = if builder.groups.len() == groups_before { stalls + 1 } else { 0 };
         round += 1;
     }
@@ -66,11 +66,21 @@ pub(crate) fn build(triangles: &Triangles, options: &BuildOptions, progress: Pro
         grid: source.grid,
         attributes: source.attributes,
         material_slots: triangles.materials.iter().max().map_or(1, |&slot| u32::from(slot) + 1),
-        source_triangles: (triangles.indices.len() / 3) as u32,
-        max_vertices,
-        max_triangles,
+        source_triangles: source.triangle_count() as u32,
+        max_vertices: builder.largest[0].load(Relaxed),
+        max_triangles: builder.largest[1].load(Relaxed),
     };
     Mesh::new(summary, builder.groups, Box::new(builder.blocks))
+}
+
+/// The error from the source of a form that lies `error` from one with `inherited`, and has `left` of its triangles.
+fn total_error(error: f32, inherited: f32, left: f32) -> f32 {
+    // New deviations lie elsewhere than the old ones, and partly smooth them, so the two add up only in part.
+    (error * error + inherited * inherited * left.max(0.5)).sqrt().max(inherited * ERROR_GROWTH).max(LEAST_ERROR)
+}
+
+fn triangle_count(clusters: &[Cluster]) -> usize {
+    clusters.iter().map(|cluster| cluster.triangles.len()).sum()
 }
 
 const UNUSED: u32 = u32::MAX;
@@ -82,8 +92,8 @@ struct Builder<'a> {
     progress: Progress<'a>,
     /// For each point, the one group of this level that uses it, or `UNUSED`, or `SHARED`.
     owners: Vec<AtomicU32>,
-    /// Levels that are one group all aim for the cover of the first, so that their misses do not add up.
-    whole_cover: OnceLock<coverage::Target>,
+    /// The most vertices and the most triangles in any meshlet.
+    largest: [AtomicU32; 2],
     groups: Vec<Group>,
     blocks: Vec<Box<[u32]>>,
 }
@@ -95,31 +105,33 @@ impl Builder<'_> {
     /// Adds the groups that can be simplified, or all of them as roots if `last`. Returns the next level's meshlets.
     fn add_level(&mut self, candidates: Vec<Vec<Cluster>>, last: bool) -> Vec<Cluster> {
         self.mark_owners(&candidates);
-        let alone = candidates.len() == 1;
-        let simplify = |members: &Vec<Cluster>| if last { None } else { self.simplify(members, alone) };
-        let forms: Vec<Option<(f32, Patch)>> = candidates.par_iter().map(simplify).collect();
+        let simplify = |members: &Vec<Cluster>| if last { None } else { self.simplify(members) };
+        let forms: Vec<Option<Form>> = candidates.par_iter().map(simplify).collect();
         // A group that is much harder than most would keep its easy triangles until its great error no longer shows.
         // It waits instead for the others to catch up.
-        let mut errors: Vec<f32> = forms.iter().flatten().map(|&(error, _)| error).collect();
+        let mut errors: Vec<f32> = forms.iter().flatten().map(|form| form.error).collect();
         errors.sort_unstable_by(f32::total_cmp);
         let ceiling = errors.get(errors.len().saturating_sub(1) / 2).map_or(0.0, |median| 2.0 * median.max(1.0));
-        let conclude = |(members, form): (Vec<Cluster>, Option<(f32, Patch)>)| match form {
-            Some((error, patch)) if error <= ceiling => {
+        let conclude = |(members, form): (Vec<Cluster>, Option<Form>)| match form {
+            Some(Form { patch, error }) if error <= ceiling => {
                 Either::Left(self.finish(&members, error, cluster::cut(&patch, self.options)))
             }
-            None if last || alone => Either::Left(self.finish(&members, f32::MAX, Vec::new())),
+            None if last => Either::Left(self.finish(&members, f32::MAX, Vec::new())),
             _ => Either::Right(members),
         };
         let (mut finished, waiting): (Vec<_>, Vec<_>) = candidates.into_par_iter().zip(forms).partition_map(conclude);
         let mut next: Vec<Cluster> = waiting.into_iter().flatten().collect();
         split::order(&mut finished, &|Finished(group, ..)| group.bounds.center);
-        for Finished(group, block, coarser) in finished {
-            let finer = self.groups.len() as u32;
-            next.extend(coarser.into_iter().map(|cluster| Cluster { finer, ..cluster }));
-            self.groups.push(group);
-            self.blocks.push(block);
-        }
+        next.extend(finished.into_iter().flat_map(|finished| self.keep(finished)));
         next
+    }
+
+    /// Returns the group's simplified form.
+    fn keep(&mut self, Finished(group, block, mut coarser): Finished) -> Vec<Cluster> {
+        coarser.iter_mut().for_each(|cluster| cluster.finer = self.groups.len() as u32);
+        self.groups.push(group);
+        self.blocks.push(block);
+        coarser
     }
 
     fn mark_owners(&self, candidates: &[Vec<Cluster>]) {
@@ -142,28 +154,19 @@ impl Builder<'_> {
         members.iter().map(|cluster| self.groups.get(cluster.finer as usize))
     }
 
-    /// The error and the triangles of a group's simplified form, unless too little of it can go.
-    fn simplify(&self, members: &[Cluster], alone: bool) -> Option<(f32, Patch)> {
-        let count: usize = members.iter().map(|cluster| cluster.triangles.len()).sum();
-        let least = if alone { ROOT_TRIANGLES } else { 1 };
-        if count * 3 < least * 4 {
-            return None;
-        }
-        let inherited = self.finer_groups(members).flatten().map(|group| group.error).fold(0.0, f32::max);
+    /// The error that some meshlets already have.
+    fn inherited(&self, members: &[Cluster]) -> f32 {
+        self.finer_groups(members).flatten().map(|group| group.error).fold(0.0, f32::max)
+    }
+
+    /// A group's simplified form, with its error from the source, unless too little of it can go.
+    fn simplify(&self, members: &[Cluster]) -> Option<Form> {
         let patch = Patch::join(members, self.source.faceted);
         let locked: Vec<bool> = patch.ids.iter().map(|&id| self.owners[id as usize].load(Relaxed) == SHARED).collect();
-        let goal = simplify::Goal { least, inherited, attributes: self.source.attributes };
-        let (mut coarser, error) = simplify::simplify(&patch, &locked, &goal)?;
-        let whole = alone.then_some(&self.whole_cover);
-        let growth = coverage::restore(&patch, &mut coarser, &locked, error.max(inherited), whole);
-        // A handful of slivers cannot cover the right area from every side: a slightly larger root is better.
-        if alone && count <= self.options.max_triangles as usize && growth.mismatch > 0.08 {
-            return None;
-        }
-        let error = error.max(growth.distance);
-        // New deviations lie elsewhere than the old ones, and partly smooth them, so the two add up only in part.
-        let error = (error * error + inherited * inherited / 2.0).sqrt().max(inherited * ERROR_GROWTH).max(LEAST_ERROR);
-        Some((error, coarser))
+        let goal = Goal { least: 1, inherited: self.inherited(members), steps: 1, most_shrink: 8, source: self.source };
+        let mut form = simplify::simplify(&patch, &locked, &goal).pop()?;
+        coverage::restore(&patch, &mut form, &locked, &goal, None);
+        Some(Form { error: total_error(form.error, goal.inherited, 0.5), ..form })
     }
 
     fn finish(&self, members: &[Cluster], error: f32, coarser: Vec<Cluster>) -> Finished {
@@ -173,8 +176,12 @@ impl Builder<'_> {
         let own = members.iter().chain(&coarser).map(|cluster| cluster.sphere);
         let spheres: Vec<Sphere> = finer.iter().map(|&id| self.groups[id as usize].lod_sphere).chain(own).collect();
         let quantized: Vec<_> = members.iter().map(|cluster| cluster.quantize(self.source.attributes)).collect();
+        for cluster in members {
+            self.largest[0].fetch_max(cluster.vertices.len() as u32, Relaxed);
+            self.largest[1].fetch_max(cluster.triangles.len() as u32, Relaxed);
+        }
         let block = block::pack(&quantized).into_boxed_slice();
-        let triangle_count = members.iter().map(|cluster| cluster.triangles.len() as u32).sum();
+        let triangle_count = triangle_count(members) as u32;
         let errors = self.finer_groups(members).map(|group| group.map_or(0.0, |group| group.error));
         let group = Group {
             level: self.groups.last().map_or(0, |group| group.level + 1),

@@ -12,9 +12,6 @@ use crate::Group;
 const RUN: usize = 2048;
 
 pub(super) fn partition(mut clusters: Vec<Cluster>, round: usize) -> Vec<Vec<Cluster>> {
-    if clusters.len() <= Group::MAX_MESHLETS {
-        return vec![clusters];
-    }
     // No group crosses a split, so splits must move from level to level, or their vertices would never be freed.
     let percent = [44, 56, 38, 62, 50][round % 5];
     let runs = split::runs(&mut clusters, RUN, percent, &|cluster| cluster.sphere.center);

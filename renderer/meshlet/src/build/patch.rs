@@ -62,6 +62,12 @@ impl Patch {
         triangle.map(|wedge| self.wedges[wedge as usize].point as usize)
     }
 
+    /// Twice as long as the triangle's area.
+    pub(super) fn normal(&self, triangle: [u32; 3]) -> Vec3A {
+        let [a, b, c] = self.points(triangle).map(|point| self.positions[point]);
+        (b - a).cross(c - a)
+    }
+
     pub(super) fn vertex(&self, wedge: u32) -> Vertex {
         let Wedge { point, attributes, .. } = self.wedges[wedge as usize];
         Vertex { point: self.ids[point as usize], position: self.positions[point as usize].into(), attributes }

@@ -1,10 +1,13 @@
 //! From the caller's triangles to the finest meshlets.
 
+use std::sync::OnceLock;
+
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::cluster::{self, Cluster};
 use super::patch::{Vertex, Welder, is_flat};
+use super::walls::Walls;
 use super::{Progress, split};
 use crate::attributes::{Attributes, Direction};
 use crate::{AttributeSet, BuildOptions, Grid, Triangles};
@@ -23,6 +26,7 @@ pub(super) struct Source<'a> {
     /// For each vertex, a number that it shares with all others on the same grid point.
     points: Vec<u32>,
     pub point_count: u32,
+    walls: OnceLock<Walls>,
 }
 
 impl<'a> Source<'a> {
@@ -45,7 +49,17 @@ impl<'a> Source<'a> {
         let normals = |corners: &[u32; 3]| corners.map(|index| Attributes::read(triangles, index as usize).normal);
         let flat = sample.clone().map(normals).filter(|[a, b, c]| *a != Direction::NONE && a == b && a == c).count();
         let (attributes, faceted) = (AttributeSet::of(triangles), flat * 4 > sample.len());
-        Self { triangles, grid, attributes, faceted, point_count: points.len() as u32, points }
+        Self { triangles, grid, attributes, faceted, point_count: points.len() as u32, points, walls: OnceLock::new() }
+    }
+
+    pub(super) fn triangle_count(&self) -> usize {
+        self.triangles.indices.len() / 3
+    }
+
+    /// Made on first use, since only meshes with thin parts need them.
+    pub(super) fn walls(&self) -> &Walls {
+        let corners = |index| self.corners(index as u32).map(|vertex| self.grid.snap(self.triangles.positions[vertex]));
+        self.walls.get_or_init(|| Walls::new(self.triangle_count(), corners))
     }
 
     fn corners(&self, triangle: u32) -> [usize; 3] {
@@ -58,7 +72,7 @@ impl<'a> Source<'a> {
             // The middle of the box is the same for both halves of a quad, so that splits pass between quads.
             (Vec3::from(a.min(b).min(c) * 0.5 + a.max(b).max(c) * 0.5), triangle)
         };
-        let count = (self.triangles.indices.len() / 3) as u32;
+        let count = self.triangle_count() as u32;
         let mut located: Vec<(Vec3, u32)> = (0..count).into_par_iter().with_min_len(RUN).map(locate).collect();
         let runs = split::runs(&mut located, RUN, 50, &|&(center, _)| center);
         let cut: Vec<Vec<Cluster>> =

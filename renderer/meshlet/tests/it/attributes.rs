@@ -63,3 +63,34 @@ fn coarse_levels_of_a_smooth_solid_keep_its_volume() {
     assert!(triangles(&built.within(0.05)).count() < 400);
     assert!((volume(0.05) / volume(0.0) - 1.0).abs() < 0.01, "{}", volume(0.05) / volume(0.0));
 }
+
+/// A cube whose faces bulge a little and have narrow bevels, each with normals of its own.
+fn bevelled_cube() -> Triangles {
+    let mut cube = shapes::rock(0, 12);
+    for position in &mut cube.positions {
+        let on_cube = *position / position.abs().max_element();
+        let core = (on_cube * 1.15).clamp(Vec3::splat(-0.96), Vec3::splat(0.96));
+        *position = core + 0.04 * (on_cube * 1.15 - core).normalize() + 0.02 * on_cube.normalize();
+    }
+    let mut cube = shapes::faceted(&cube);
+    // Uneven normals keep the triangles from counting as flat-shaded.
+    cube.normals.iter_mut().zip(&cube.positions).for_each(|(normal, &at)| *normal += 0.03 * at);
+    cube
+}
+
+#[test]
+fn a_bevel_does_not_come_to_shade_a_whole_face() {
+    let built = Decoded::new(shapes::build(&bevelled_cube()));
+    for error in [0.02, 0.05, 0.1, 0.2, 0.4] {
+        let (mut astray, mut all) = (0.0, 0.0);
+        for meshlet in built.within(error) {
+            for (corners, [a, b, c]) in meshlet.triangles.iter().zip(triangles(&[meshlet])) {
+                let own = (b - a).cross(c - a);
+                let shade: Vec3 = corners.iter().map(|&corner| meshlet.normals[usize::from(corner)]).sum();
+                all += own.length();
+                astray += if shade.angle_between(own) > 0.6 { own.length() } else { 0.0 };
+            }
+        }
+        assert!(astray < 0.01 * all, "{} of the area at an error of {error}", astray / all);
+    }
+}

@@ -20,8 +20,7 @@ fn every_kind_of_mesh_ends_in_a_small_root() {
     ] {
         let built = Decoded::new(shapes::build(&source));
         let count = triangles(&built.within(f32::MAX)).count();
-        // Thin parts stop earlier, to keep their cover.
-        assert!((1..=if name.ends_with("rock") { 16 } else { 124 }).contains(&count), "{name}: {count} triangles");
+        assert!((1..16).contains(&count), "{name}: {count} triangles");
     }
 }
 
@@ -59,6 +58,68 @@ fn leaves_fences_and_wires_keep_their_cover() {
         let ratio = worst_cover(&source, views);
         assert!((0.9..=1.1).contains(&ratio), "{name}: {ratio}");
     }
+}
+
+/// The share of the source's cover that a cut has moved out of squares of three pixels, in a picture of `side` pixels.
+fn displaced_cover(source: &Triangles, side: usize) -> f32 {
+    const SAMPLES: usize = 8;
+    let built = Decoded::new(shapes::build(source));
+    let cut = built.in_object_space(&built.within(3.2 / side as f32));
+    let cells = |triangles: Vec<[Vec3; 3]>| {
+        let (picture, mut cells) =
+            (picture(triangles.into_iter(), Quat::IDENTITY, side * SAMPLES), vec![0; side * side]);
+        for (sample, _) in picture.depths.iter().enumerate().filter(|(_, depth)| depth.is_finite()) {
+            cells[sample / picture.side / (3 * SAMPLES) * side + sample % picture.side / (3 * SAMPLES)] += 1usize;
+        }
+        cells
+    };
+    let (truth, found) = (cells(shapes::corners(source).collect()), cells(cut));
+    let missing: usize = truth.iter().zip(found).map(|(truth, found)| truth.saturating_sub(found)).sum();
+    missing as f32 / truth.iter().sum::<usize>() as f32
+}
+
+#[test]
+fn strokes_thinner_than_a_pixel_stay_where_they_are() {
+    // The strokes are from 0.9 down to 0.3 pixels wide.
+    let displaced = [200, 160, 128, 100, 80, 64].map(|side| displaced_cover(&shapes::lettering(12), side));
+    assert!(displaced.iter().all(|&share| share < 0.2), "{displaced:?}");
+}
+
+#[test]
+fn thin_parts_go_sooner_where_a_wall_is_right_behind_them() {
+    let [touching, clear] = [0.0, 0.2].map(|clear| {
+        // The mouldings are half a pixel wide.
+        triangles(&Decoded::new(shapes::build(&shapes::facade(20, clear))).within(0.012)).count()
+    });
+    assert!(touching * 4 < clear, "{touching} and {clear} triangles");
+}
+
+#[test]
+fn single_views_of_thin_parts_keep_their_cover() {
+    let mut random = Random::new(7);
+    // A wire of three sides is itself 7% wider or narrower from some sides.
+    for (name, source, off) in [
+        ("leaves", shapes::leaves(4, 3000, 1.0), 0.1),
+        ("rubble", shapes::rubble(2, 600), 0.1),
+        ("wires", shapes::wires(5, 30), 0.15),
+    ] {
+        let built = Decoded::new(shapes::build(&source));
+        for (side, turn) in [128, 64, 32].into_iter().flat_map(|side| [side; 4]).map(|side| (side, random.turn())) {
+            let cut = built.in_object_space(&built.within(3.2 / side as f32));
+            let truth = picture(shapes::corners(&source), turn, 256).covered() as f32;
+            let ratio = picture(cut.into_iter(), turn, 256).covered() as f32 / truth;
+            assert!((ratio - 1.0).abs() <= off, "{name} at {side}: {ratio}");
+        }
+    }
+}
+
+#[test]
+fn the_last_levels_lie_close_together() {
+    let mesh = shapes::build(&shapes::rock(2, 40));
+    let counts: Vec<u32> =
+        mesh.groups().iter().rev().map(|group| group.triangle_count).take_while(|&count| count < 1000).collect();
+    let halvings = (counts[counts.len() - 1] as f32 / counts[0] as f32).log2();
+    assert!(counts.len() as f32 > 2.0 * halvings, "{counts:?}");
 }
 
 #[test]

@@ -183,6 +183,42 @@ pub(crate) fn wires(seed: u64, count: u32) -> Triangles {
     mesh
 }
 
+/// A line of flat rings and crosses, like lettering, whose strokes are a tenth as wide as the letters are high.
+pub(crate) fn lettering(letters: u32) -> Triangles {
+    let (mut mesh, pitch) = (Triangles::default(), 2.4 / letters as f32);
+    let mut stroke = |middle: &dyn Fn(f32) -> Vec2, segments: u32| {
+        let first = mesh.positions.len() as u32;
+        for share in (0..=segments).map(|step| step as f32 / segments as f32) {
+            let across = (middle(share + 0.01) - middle(share - 0.01)).normalize().perp() * 0.035 * pitch;
+            mesh.positions.extend([middle(share) + across, middle(share) - across].map(|at| at.extend(0.0)));
+        }
+        (0..segments).for_each(|step| quad(&mut mesh, [0, 1, 3, 2].map(|corner| first + 2 * step + corner)));
+    };
+    for letter in 0..letters {
+        let center = Vec2::X * ((letter as f32 + 0.5) * pitch - 1.2);
+        if letter % 2 == 0 {
+            stroke(&|share| center + Vec2::from_angle(5.5 * share + letter as f32) * 0.35 * pitch, 24);
+        } else {
+            for way in [Vec2::new(0.5, 0.7), Vec2::new(-0.5, 0.7)] {
+                stroke(&|share| center + way * (share - 0.5) * pitch, 4);
+            }
+        }
+    }
+    mesh
+}
+
+/// A wall with rows of mouldings, which touch it or stand `clear` in front of it.
+pub(crate) fn facade(side: usize, clear: f32) -> Triangles {
+    let (mut mesh, pitch) = (Triangles::default(), 2.0 / side as f32);
+    add_box(&mut mesh, Vec3::Z * -0.3, Vec3::new(1.0, 1.0, 0.3), Quat::IDENTITY, 0);
+    for cell in 0..side * side {
+        let center = (Vec2::new((cell % side) as f32, (cell / side) as f32) + 0.5) * pitch - 1.0;
+        let half = Vec3::new(0.4, 0.03, 0.03) * pitch;
+        add_box(&mut mesh, center.extend(half.z + clear), half, Quat::IDENTITY, 1);
+    }
+    faceted(&mesh)
+}
+
 /// Triangles between random points, with no regard for making a surface.
 pub(crate) fn tangle(seed: u64, count: usize) -> Triangles {
     let mut random = Random::new(seed);

@@ -14,6 +14,8 @@ const TURN: f32 = 0.3;
 /// What a squared change of normal or of colour costs, as a share of the size of the fan where it happens.
 const NORMAL_WEIGHT: f32 = 0.0025;
 const COLOR_WEIGHT: f32 = 0.05;
+/// The same for a normal at a crease, which no neighbour makes up for.
+const CREASE_WEIGHT: f32 = 0.015;
 
 /// The attributes that vary across triangles, ready for arithmetic.
 #[derive(Clone, Copy, Default)]
@@ -59,6 +61,12 @@ impl<'a> Judge<'a> {
         Self { patch, shading: shading.collect(), textured }
     }
 
+    /// Whether two wedges of one point differ only in their directions.
+    pub(super) fn looks_alike(&self, first: u32, second: u32) -> bool {
+        let [a, b] = [first, second].map(|wedge| &self.patch.wedges[wedge as usize]);
+        (a.material, a.attributes.color, a.attributes.uvs) == (b.material, b.attributes.color, b.attributes.uvs)
+    }
+
     /// The whole cost of moving the hub by `offset` onto `target`, given the part that its quadric sees.
     ///
     /// `discount` scales the other changes of shape, as it has scaled `quadric`.
@@ -69,6 +77,7 @@ impl<'a> Judge<'a> {
         offset: Vec3A,
         quadric: f32,
         discount: f32,
+        smooth: bool,
     ) -> Option<(f32, Residual)> {
         let distance = offset.length_squared();
         let (mut size, mut longest, mut cost) = (0.0, 0.0f32, quadric);
@@ -117,8 +126,9 @@ impl<'a> Judge<'a> {
             shading.add_scaled(&self.shading[wedge as usize], -weight);
         }
         // A change of shade shows as much as the fan is wide.
+        let normal_weight = if smooth { NORMAL_WEIGHT } else { CREASE_WEIGHT };
         cost += fan.size
-            * (shading.normal.length_squared() * NORMAL_WEIGHT + shading.color.length_squared() * COLOR_WEIGHT);
+            * (shading.normal.length_squared() * normal_weight + shading.color.length_squared() * COLOR_WEIGHT);
         if self.textured {
             cost += 0.5 * self.slide(own, wedges, edges, exact).min(distance);
         }

@@ -5,6 +5,8 @@
 //! keep their volume and their mean shade, where plain collapses would shrink the one and alias the other.
 
 mod cost;
+mod creases;
+mod gap;
 mod parts;
 mod quadric;
 mod surface;
@@ -15,12 +17,13 @@ use std::collections::BinaryHeap;
 use glam::Vec3A;
 
 use self::cost::{Judge, Residual, SMOOTH, Shading};
+use self::gap::Part;
 use self::quadric::Quadric;
 use self::surface::{Fan, Surface};
 use super::patch::{Patch, Wedge};
-
+use super::source::Source;
+use crate::Grid;
 use crate::attributes::{Direction, pack_color};
-use crate::{AttributeSet, Grid};
 
 /// How many of a point's neighbours are examined in full, which bounds the time at the hub of a huge fan.
 const TRIALS: usize = 8;
@@ -29,20 +32,41 @@ const LIFTED: f32 = 0.55;
 /// The discount on a solid that has been pressed flat. It should go before its neighbours flatten the same way.
 const PRESSED: f32 = 0.7;
 
-pub(super) struct Goal {
+pub(super) struct Goal<'a> {
     /// The fewest triangles to leave.
     pub least: usize,
     /// The error that the patch already has.
     pub inherited: f32,
-    pub attributes: AttributeSet,
+    /// How many forms to make on the way to half the triangles, counting the last.
+    pub steps: u32,
+    /// The greatest factor by which the triangles may fall, however little that costs.
+    pub most_shrink: usize,
+    pub source: &'a Source<'a>,
 }
 
-/// Returns about half the triangles, on the same points, and their distance from the patch. None if too few can go.
-pub(super) fn simplify(patch: &Patch, locked: &[bool], goal: &Goal) -> Option<(Patch, f32)> {
-    let mut simplifier = Simplifier::new(patch, locked, goal.attributes);
-    let error = simplifier.run(goal).sqrt();
-    let progress = simplifier.surface.triangle_count * 100 <= patch.triangles.len() * 85;
-    progress.then(|| (simplifier.finish(error), error))
+/// A patch with fewer triangles, on the same points.
+pub(super) struct Form {
+    pub patch: Patch,
+    /// Its distance from the patch that it was made from.
+    pub error: f32,
+}
+
+/// Returns ever coarser forms, the last with about half the triangles. There are none if too few triangles can go.
+pub(super) fn simplify(patch: &Patch, locked: &[bool], goal: &Goal) -> Vec<Form> {
+    let mut simplifier = Simplifier::new(patch, locked, goal.source);
+    let (mut forms, mut before) = (Vec::new(), patch.triangles.len());
+    for step in 1..=goal.steps {
+        let share = if step < goal.steps { 0.5f32.powf(step as f32 / goal.steps as f32) } else { 0.0 };
+        let done = simplifier.run(goal, (share * patch.triangles.len() as f32) as usize);
+        if simplifier.surface.triangle_count * 100 <= before * 85 {
+            before = simplifier.surface.triangle_count;
+            forms.push(simplifier.form());
+        }
+        if done {
+            break;
+        }
+    }
+    forms
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -82,6 +106,7 @@ struct Simplifier<'a> {
     patch: &'a Patch,
     surface: Surface<'a>,
     judge: Judge<'a>,
+    source: &'a Source<'a>,
     points: Vec<Point>,
     states: Vec<State>,
     plans: Vec<Plan>,
@@ -92,6 +117,8 @@ struct Simplifier<'a> {
     /// Twice the area that could move at the start, and twice the area that has gone since.
     size: f32,
     lost: f32,
+    /// The greatest cost so far.
+    worst: f32,
 }
 
 fn entry(cost: f32, point: u32) -> Reverse<u64> {
@@ -99,11 +126,12 @@ fn entry(cost: f32, point: u32) -> Reverse<u64> {
 }
 
 impl<'a> Simplifier<'a> {
-    fn new(patch: &'a Patch, locked: &[bool], attributes: AttributeSet) -> Self {
+    fn new(patch: &'a Patch, locked: &[bool], source: &'a Source<'a>) -> Self {
         let mut this = Self {
             patch,
             surface: Surface::new(patch),
-            judge: Judge::new(patch, attributes),
+            judge: Judge::new(patch, source.attributes),
+            source,
             points: vec![Point::default(); locked.len()],
             states: vec![State::Fixed; locked.len()],
             plans: vec![Plan::default(); locked.len()],
@@ -112,6 +140,7 @@ impl<'a> Simplifier<'a> {
             candidates: Vec::new(),
             size: 0.0,
             lost: 0.0,
+            worst: 0.0,
         };
         let biases = parts::alternate(patch);
         let mut entries = Vec::with_capacity(locked.len());
@@ -149,7 +178,8 @@ impl<'a> Simplifier<'a> {
                 {
                     continue;
                 }
-                Some(_) => 0.125,
+                Some(other) if self.judge.looks_alike(blade.wedges[0], other.wedges[0]) => 0.125,
+                Some(_) => 0.25,
                 None => {
                     point.open = true;
                     0.25
@@ -182,7 +212,10 @@ impl<'a> Simplifier<'a> {
 
     /// The cheapest move for the hub of the current fan.
     fn plan(&mut self) -> Option<Plan> {
-        let discount = self.list_candidates();
+        let (discount, hub) = (self.list_candidates(), self.fan.hub as usize);
+        let Point { smooth, open, .. } = self.points[hub];
+        let part = (!smooth && (open || self.fan.flatness < 0.9))
+            .then(|| Part::new(&self.fan, self.patch.positions[hub], open));
         let mut best: Option<Plan> = None;
         for _ in 0..TRIALS.min(self.candidates.len()) {
             let cheapest = (0..self.candidates.len()).min_by_key(|&index| self.candidates[index].0.to_bits())?;
@@ -190,21 +223,24 @@ impl<'a> Simplifier<'a> {
             if best.as_ref().is_some_and(|best| best.cost <= bound) {
                 break;
             }
-            if let Some((cost, residual)) = self.judge.assess(&self.fan, target, offset, bound, discount)
-                && cost < best.as_ref().map_or(f32::MAX, |best| best.cost)
-            {
-                best = Some(Plan { cost, target, residual });
+            let to_beat = best.as_ref().map_or(f32::MAX, |best| best.cost);
+            if let Some((mut cost, residual)) = self.judge.assess(&self.fan, target, offset, bound, discount, smooth) {
+                if let Some(part) = part.as_ref().filter(|_| cost < to_beat) {
+                    cost = cost.max(discount * part.gap(offset, cost / discount, self.source));
+                }
+                if cost < to_beat {
+                    best = Some(Plan { cost, target, residual });
+                }
             }
         }
         best
     }
 
-    /// Collapses edges until the goal is met. Returns the greatest cost.
-    fn run(&mut self, goal: &Goal) -> f32 {
-        let start = self.surface.triangle_count;
+    /// Collapses edges until the goal is met, and returns true, or until only `pause` triangles are left.
+    fn run(&mut self, goal: &Goal, pause: usize) -> bool {
+        let start = self.patch.triangles.len();
         let inherited = goal.inherited * goal.inherited;
 
-        let mut worst = 0.0f32;
         while let Some(Reverse(popped)) = self.queue.pop() {
             let (hub, index) = (popped as u32, popped as u32 as usize);
             if matches!(self.states[index], State::Fixed | State::Blocked) {
@@ -218,14 +254,16 @@ impl<'a> Simplifier<'a> {
                 };
                 (self.plans[index], self.states[index]) = (plan, State::Planned);
             }
-            let (plan, left) = (self.plans[index], self.surface.triangle_count);
+            let (plan, left, worst) = (self.plans[index], self.surface.triangle_count, self.worst);
             if plan.cost > worst && self.queue.peek().is_some_and(|next| *next > entry(plan.cost, hub)) {
                 self.queue.push(entry(plan.cost, hub));
                 continue;
             }
             // Past half, take only what adds no error and little loss of area. Before it, stop short of a leap in error.
             let enough = left <= start / 2
-                && (plan.cost > worst.max(inherited / 2.0) || left <= start / 8 || self.lost > 0.1 * self.size);
+                && (plan.cost > worst.max(inherited / 2.0)
+                    || left <= start / goal.most_shrink
+                    || self.lost > 0.1 * self.size);
             let leap = left * 5 <= start * 4 && plan.cost > 6.0 * worst.max(inherited).max(1.0);
             if enough || leap || left <= goal.least {
                 break;
@@ -233,13 +271,17 @@ impl<'a> Simplifier<'a> {
             if self.fan.blades.iter().filter(|blade| blade.rim.contains(&plan.target)).count() == left {
                 break;
             }
-            worst = worst.max(plan.cost);
-            self.collapse(&plan, worst);
+            if left <= pause && plan.cost > worst {
+                self.queue.push(entry(plan.cost, hub));
+                return false;
+            }
+            self.collapse(&plan);
         }
-        worst
+        true
     }
 
-    fn collapse(&mut self, plan: &Plan, worst: f32) {
+    fn collapse(&mut self, plan: &Plan) {
+        self.worst = self.worst.max(plan.cost);
         let (hub, target) = (self.fan.hub as usize, plan.target as usize);
         let mut removed = self.points[hub];
         self.lost += plan.residual.size;
@@ -261,7 +303,7 @@ impl<'a> Simplifier<'a> {
             let state = &mut self.states[point as usize];
             // Beside a sharp point costs may fall, which a stale entry would hide.
             if *state == State::Blocked || (*state != State::Fixed && self.fan.flatness < 0.5) {
-                self.queue.push(entry(worst, point));
+                self.queue.push(entry(self.worst, point));
             }
             if *state != State::Fixed {
                 *state = State::Stale;
@@ -269,12 +311,13 @@ impl<'a> Simplifier<'a> {
         }
     }
 
-    fn finish(self, error: f32) -> Patch {
+    fn form(&self) -> Form {
+        let error = self.worst.sqrt();
         let Patch { positions, ids, wedges, .. } = self.patch;
         let mut sizes = vec![0.0; positions.len()];
         let mut result = Patch { positions: positions.clone(), ids: ids.clone(), ..Patch::default() };
         result.wedges = wedges.clone();
-        for (points, corners) in self.surface.triangles() {
+        for (_, points, corners) in self.surface.triangles() {
             let [a, b, c] = points.map(|point| positions[point as usize]);
             let size = (b - a).cross(c - a).length();
             for (point, wedge) in points.into_iter().zip(corners) {
@@ -298,8 +341,16 @@ impl<'a> Simplifier<'a> {
                 }
             }
         }
+        for (index, (before, points, _)) in self.surface.triangles().enumerate() {
+            let sharp = points.map(|point| !self.points[point as usize].smooth);
+            if sharp != [false; 3]
+                && points.map(|point| point as usize) != self.patch.points(self.patch.triangles[before])
+            {
+                creases::straighten(self.patch, self.patch.triangles[before], &mut result, index, sharp);
+            }
+        }
         result.merge_equal_wedges();
-        result
+        Form { patch: result, error }
     }
 }
 

@@ -126,8 +126,9 @@ impl<'a> Surface<'a> {
         self.first[fan.hub as usize] = END;
     }
 
-    /// The points and wedges of the triangles that are left.
-    pub(super) fn triangles(&self) -> impl Iterator<Item = ([u32; 3], [u32; 3])> {
-        self.triangles.iter().filter(|triangle| triangle.points[0] != END).map(|t| (t.points, t.wedges))
+    /// The triangles that are left: the index of each in the patch, its points and its wedges.
+    pub(super) fn triangles(&self) -> impl Iterator<Item = (usize, [u32; 3], [u32; 3])> {
+        let left = self.triangles.iter().enumerate().filter(|(_, triangle)| triangle.points[0] != END);
+        left.map(|(index, triangle)| (index, triangle.points, triangle.wedges))
     }
 }
