@@ -8,7 +8,6 @@ use glam::{DAffine3, DVec3, Vec3, Vec4};
 use rayon::prelude::*;
 
 use crate::{
-    Cause,
     color::srgb_bytes_from_linear,
     error::{Result, ensure},
     files::Files,
@@ -39,12 +38,6 @@ pub(crate) fn point(mesh: &Triangles, vertex: u32, material: &Material) -> Point
 
 pub(crate) fn is_usable(normal: Vec3) -> bool {
     normal.is_finite() && normal != Vec3::ZERO
-}
-
-/// Refuses counts that 32-bit indices could not reach.
-pub(crate) fn check_size(vertices: usize, corners: usize) -> Result<()> {
-    let fits = vertices.max(corners) <= 3 * Triangles::LIMIT;
-    if fits { Ok(()) } else { Err(Cause::TooLarge(cairn_meshlet::Error::TooLarge.to_string())) }
 }
 
 /// Gives each corner the normal that the file does, if any, and otherwise one that keeps hard edges.

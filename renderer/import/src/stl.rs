@@ -14,7 +14,7 @@ use crate::{
     files::{self, Files},
     normals::creased_normals,
     plain, text,
-    vertices::{concat, split, weld},
+    vertices::{check_size, concat, split, weld},
 };
 
 const HEADER: usize = 84;
@@ -40,7 +40,7 @@ pub(crate) fn read(bytes: Vec<u8>, files: &Files) -> Result<Model<Triangles>> {
         if is_text { read_text(&files::text(&bytes))? } else { read_binary(&bytes, count)? };
     drop(bytes);
 
-    plain::check_size(corners.len(), corners.len())?;
+    check_size(corners.len(), corners.len())?;
     let (positions, indices) = weld(&corners);
     drop(corners);
     let mut mesh = Triangles { positions, indices, ..Triangles::default() };
@@ -102,6 +102,10 @@ fn read_text(text: &str) -> Result<Soup> {
             } else if is("facet") {
                 piece.facets += 1;
                 piece.is_closed = Some(false);
+                // The normal is a fifth of the file, and needs no reading unless a vertex follows on its line.
+                if memchr::memchr2(b'x', b'X', words.0.as_bytes()).is_none() {
+                    break;
+                }
             } else if is("solid") || is("endsolid") || is("end") && words.name().starts_with("solid") {
                 piece.is_closed = Some(!is("solid"));
                 break;

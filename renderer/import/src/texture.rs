@@ -1,6 +1,7 @@
 //! Image files to RGBA8, with their sizes checked before anything is allocated.
 
 use std::{
+    collections::BTreeMap,
     io::Cursor,
     path::Path,
     sync::atomic::{AtomicU64, Ordering},
@@ -9,10 +10,11 @@ use std::{
 use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use cairn_meshlet::model::Texture;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use rayon::prelude::*;
 
 use crate::{
     Cause,
-    error::{Result, Within, ensure},
+    error::{Result, Within, ensure, in_order},
     files::{self, Files},
 };
 
@@ -33,6 +35,12 @@ pub(crate) struct Decoder<'a> {
 impl<'a> Decoder<'a> {
     pub(crate) fn new(files: &'a Files<'a>) -> Self {
         Self { files, texels: AtomicU64::new(0) }
+    }
+
+    /// Decodes the files that have these names in the model. Returns the paths of those that can be had, in order.
+    pub(crate) fn files<'p>(&self, names: BTreeMap<&'p Path, &str>) -> Result<(Vec<&'p Path>, Vec<Texture>)> {
+        let decode = |(path, name)| self.file(name, path).map(|texture| Some((path, texture?)));
+        Ok(in_order(names.into_par_iter().map(decode))?.into_iter().flatten().unzip())
     }
 
     /// Decodes the file at `path`, which the model calls `name`.

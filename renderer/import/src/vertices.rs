@@ -12,6 +12,18 @@ use foldhash::HashMap;
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
+use crate::{Cause, error::Result};
+
+/// Refuses counts that 32-bit indices could not reach.
+pub(crate) fn check_size(vertices: usize, corners: usize) -> Result<()> {
+    let fits = vertices.max(corners) <= 3 * Triangles::LIMIT;
+    if fits { Ok(()) } else { Err(Cause::TooLarge(cairn_meshlet::Error::TooLarge.to_string())) }
+}
+
+pub(crate) fn material_slot(index: usize) -> Result<u16> {
+    u16::try_from(index).map_err(|_| Cause::TooLarge("more than 65,536 materials".into()))
+}
+
 /// Joins arrays that were filled in parallel.
 pub(crate) fn concat<P, T: Pod + Send + Sync>(pieces: &mut [P], array: impl Fn(&mut P) -> &mut Vec<T>) -> Vec<T> {
     let arrays: Vec<Vec<T>> = pieces.iter_mut().map(|piece| mem::take(array(piece))).collect();

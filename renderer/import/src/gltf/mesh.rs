@@ -2,10 +2,10 @@
 
 use cairn_meshlet::{
     Triangles,
-    model::{ModelMesh, Point},
+    model::{AlphaMode, ModelMesh, Point},
 };
 use foldhash::HashMap;
-use glam::{DAffine3, Mat4, Vec4};
+use glam::{DAffine3, Mat4, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::{
@@ -41,10 +41,8 @@ pub(super) fn read(
     if surfaces.iter().any(|surface| !surface.normals.is_empty()) {
         surfaces.par_iter_mut().filter(|part| part.normals.is_empty()).for_each(|part| normals::add_flat_normals(part));
     }
-    let size: usize = surfaces.iter().map(|surface| surface.indices.len().max(surface.positions.len())).sum();
-    if size > 3 * Triangles::LIMIT {
-        return Err(Cause::TooLarge(cairn_meshlet::Error::TooLarge.to_string()));
-    }
+    let total = |count: fn(&Triangles) -> usize| surfaces.iter().map(|surface| count(surface)).sum();
+    vertices::check_size(total(|surface| surface.positions.len()), total(|surface| surface.indices.len()))?;
 
     let mut mesh = ModelMesh { name: json.name.clone().unwrap_or_default(), ..ModelMesh::default() };
     let mut slots = HashMap::default();
@@ -57,8 +55,7 @@ pub(super) fn read(
             mesh.materials.len() - 1
         });
         if slot > 0 {
-            let slot = u16::try_from(slot).map_err(|_| Cause::TooLarge("more than 65,536 materials".into()))?;
-            surface.materials = vec![slot; surface.indices.len() / 3];
+            surface.materials = vec![vertices::material_slot(slot)?; surface.indices.len() / 3];
         }
         vertices::append(mesh.surface.get_or_insert_default(), surface);
     }
@@ -85,7 +82,7 @@ impl Reader<'_> {
         if indices.is_empty() {
             return Ok(ModelMesh::default());
         }
-        let topology = Topology::new(primitive.mode, indices)?;
+        let topology = Topology::new(vertices.mode(), indices)?;
         let uv_names = uv_sets.map(|set| set.map(|set| format!("TEXCOORD_{set}")).unwrap_or_default());
         mesh.colors = vertices.attribute("COLOR_0", 3..=4)?;
         if matches!(topology, Topology::Triangles(_)) {
@@ -104,8 +101,15 @@ impl Reader<'_> {
 
         let point = |index: u32| {
             let color = material.base_color * mesh.colors.get(index as usize).unwrap_or(&Vec4::ONE);
-            let alpha = if material.alpha_mode == cairn_meshlet::model::AlphaMode::Opaque { 1.0 } else { color.w };
-            Point { position: mesh.positions[index as usize], color: srgb_bytes_from_linear(color.with_w(alpha)) }
+            let alpha = match material.alpha_mode {
+                AlphaMode::Opaque => 1.0,
+                AlphaMode::Mask { cutoff } => f32::from(color.w >= cutoff),
+                AlphaMode::Blend => color.w,
+            };
+            let glow =
+                if material.unlit || material.emissive_texture.is_some() { Vec3::ZERO } else { material.emissive };
+            let color = srgb_bytes_from_linear((color.truncate() + glow).extend(alpha));
+            Point { position: mesh.positions[index as usize], color }
         };
         let mut part = ModelMesh::default();
         match topology {

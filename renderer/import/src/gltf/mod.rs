@@ -5,6 +5,7 @@ mod animation;
 mod buffers;
 mod deform;
 mod draco;
+mod json;
 mod material;
 mod mesh;
 mod meshopt;
@@ -18,7 +19,7 @@ use rayon::prelude::*;
 use crate::{
     Cause, Warning,
     error::{Result, Within, ensure, in_order},
-    files::{self, Files},
+    files::Files,
 };
 use buffers::Data;
 use schema::Document;
@@ -43,7 +44,7 @@ const APPROXIMATED: [&str; 2] = ["KHR_materials_pbrSpecularGlossiness", "KHR_mat
 pub(crate) fn read(bytes: Vec<u8>, files: &Files) -> Result<Model<Triangles>> {
     let is_glb = bytes.starts_with(b"glTF");
     let (json, binary) = if is_glb { chunks(&bytes)? } else { (&bytes[..], None) };
-    let document = parse(json)?;
+    let document = json::parse(json)?;
     check_extensions(&document, files)?;
 
     let data = Data::load(&document, binary, bytes.len(), files)?;
@@ -85,25 +86,6 @@ fn chunks(file: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
         rest = after;
     }
     Ok((json.ok_or_else(|| Cause::malformed("the GLB file has no JSON chunk"))?, binary))
-}
-
-fn parse(json: &[u8]) -> Result<Document> {
-    let check = |asset: &schema::Asset| {
-        ensure!(!asset.version.is_empty(), "not a glTF file: it has no asset version");
-        let known = asset.version.split('.').next() == Some("2");
-        if known { Ok(()) } else { Err(Cause::Unsupported(format!("glTF version {:?}", asset.version))) }
-    };
-    let text = files::text(json);
-    // Some exporters pad the chunk with zeros instead of spaces.
-    let text = text.trim_end_matches('\0');
-    match serde_json::from_str::<Document>(text) {
-        Ok(document) => check(&document.asset).map(|()| document),
-        Err(error) if error.is_eof() => Err(Cause::malformed(format_args!("the file is truncated: {error}"))),
-        Err(error) => {
-            serde_json::from_str::<schema::Versioned>(text).map_or(Ok(()), |versioned| check(&versioned.asset))?;
-            Err(Cause::malformed(format_args!("not valid glTF JSON: {error}")))
-        }
-    }
 }
 
 fn check_extensions(document: &Document, files: &Files) -> Result<()> {

@@ -64,6 +64,11 @@ impl<'a> Vertices<'a> {
         Ok((vertices, positions, indices))
     }
 
+    /// What the indices form. Draco decodes a strip to a list.
+    pub(super) fn mode(&self) -> Option<u32> {
+        self.primitive.mode.filter(|&mode| mode != 5 || self.draco.is_none())
+    }
+
     /// One `T` for each vertex, or none if the primitive lacks the attribute.
     pub(super) fn attribute<T: Pod + Send>(&self, name: &str, widths: RangeInclusive<usize>) -> Result<Vec<T>> {
         self.accessor(name, widths)?.map_or(Ok(Vec::new()), |accessor| self.read(&accessor).within("attribute", name))

@@ -45,7 +45,9 @@ struct Frame {
     mover: Option<(u32, DAffine3)>,
     /// Whether any of the file's animations moves it.
     is_animated: bool,
-    is_shown: bool,
+    is_in_scene: bool,
+    /// Hides meshes and lights, but not cameras.
+    is_hidden: bool,
 }
 
 struct Walk<'a> {
@@ -77,7 +79,7 @@ pub(super) fn place<'a>(data: &'a Data, files: &Files) -> Result<Scene<'a>> {
         stack.push((root, Frame::default()));
         while let Some((index, mut parent)) = stack.pop() {
             visited[index] = true;
-            parent.is_shown |= in_scene[index];
+            parent.is_in_scene |= in_scene[index];
             let frame = walk.visit(index, parent).within("node", index)?;
             deforms |= frame.is_animated && is_joint[index];
             stack.extend(document.nodes[index].children.iter().rev().map(|&child| (child, frame)));
@@ -142,10 +144,11 @@ impl<'a> Walk<'a> {
             world: finite(parent.world * local)?,
             mover: parent.mover.map(|(mover, offset)| (mover, offset * local)),
             is_animated: parent.is_animated || self.motion.targets.contains(&index),
-            is_shown: parent.is_shown && is_visible,
+            is_in_scene: parent.is_in_scene,
+            is_hidden: parent.is_hidden || !is_visible,
         };
         self.scene.world_from_node[index] = frame.world;
-        if !frame.is_shown {
+        if !frame.is_in_scene {
             return Ok(frame);
         }
         if let Some(tracks) = self.motion.nodes.get(&index) {
@@ -159,9 +162,6 @@ impl<'a> Walk<'a> {
                 scale: tracks[2].map_or(Property::Fixed(scale), Property::Track),
             });
         }
-        if let Some(mesh) = node.mesh {
-            self.add_instances(node, mesh, frame)?;
-        }
         if let Some(index) = node.camera {
             let json = item(&document.cameras, "camera", index)?;
             let cameras = &mut self.scene.model.cameras;
@@ -169,6 +169,12 @@ impl<'a> Walk<'a> {
             let name = name.cloned().unwrap_or_else(|| format!("camera{}", cameras.len()));
             let projection = projection(json).within("camera", index)?;
             cameras.push(Camera { name, position: frame.world.translation, rotation: facing(frame.world), projection });
+        }
+        if frame.is_hidden {
+            return Ok(frame);
+        }
+        if let Some(mesh) = node.mesh {
+            self.add_instances(node, mesh, frame)?;
         }
         if let Some(schema::LightRef { light: index }) = extensions.and_then(|all| all.light.as_ref()) {
             let lights = document.extensions.lights.as_ref().map_or(&[][..], |all| &all.lights);

@@ -46,7 +46,7 @@ objects! {
     }
     // Read alone when the whole does not parse, to tell another version from a broken file.
     Versioned { asset: Asset }
-    Asset { version: String }
+    Asset { version: String, min_version: Option<String> }
     DocumentExtensions { #[serde(rename = "KHR_lights_punctual")] lights: Option<Lights> }
 
     Buffer { uri: Option<String>, byte_length: usize, #[serde(default)] extensions: BufferExtensions }

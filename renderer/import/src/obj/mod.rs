@@ -1,6 +1,7 @@
 //! Wavefront OBJ, in two parallel passes: the vertices, and then the elements that refer to them.
 
 mod elements;
+mod maps;
 mod mtl;
 
 use cairn_meshlet::{
@@ -12,13 +13,13 @@ use glam::{DVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use crate::{
-    Cause, Warning,
+    Warning,
     color::linear_from_srgb,
     error::Result,
     files::{self, Files},
     normals, plain,
     text::{self, Words},
-    vertices::{concat, split},
+    vertices::{check_size, concat, material_slot, split},
 };
 use elements::{Elements, Run};
 
@@ -70,7 +71,7 @@ pub(crate) fn read(bytes: Vec<u8>, files: &Files) -> Result<Model<Triangles>> {
         before.push(totals);
         totals = [totals[0] + piece.positions.len(), totals[1] + piece.uvs.len(), totals[2] + piece.normals.len()];
     }
-    plain::check_size(totals.into_iter().max().unwrap_or(0), 0)?;
+    check_size(totals.into_iter().max().unwrap_or(0), 0)?;
     let colors = colors(&mut vertices);
     let (positions, origin) = plain::localize(concat(&mut vertices, |piece| &mut piece.positions));
     let (uvs, normals) =
@@ -80,7 +81,7 @@ pub(crate) fn read(bytes: Vec<u8>, files: &Files) -> Result<Model<Triangles>> {
     let elements = text::fold(&text, &pieces, start, Elements::read_line)?;
     let libraries: Vec<&str> = elements.iter().flat_map(|piece| &piece.libraries).copied().collect();
     let mut runs: Vec<Run> = elements.into_iter().flat_map(|piece| piece.runs).collect();
-    plain::check_size(0, runs.iter().map(|run| run.corners[0].len()).sum())?;
+    check_size(0, runs.iter().map(|run| run.corners[0].len()).sum())?;
 
     let (names, slots) = material_slots(&mut runs)?;
     let (materials, textures) = mtl::load(&libraries, &names, !colors.is_empty(), files)?;
@@ -144,7 +145,7 @@ fn material_slots<'a>(runs: &mut Vec<Run<'a>>) -> Result<(Vec<&'a str>, Vec<u16>
             names.extend(run.material);
             names.len() - 1
         });
-        u16::try_from(slot).map_err(|_| Cause::TooLarge("more than 65,536 materials".into()))
+        material_slot(slot)
     };
     let slots = runs.iter().map(slot).collect::<Result<_>>()?;
     names.resize(names.len().max(1), "");

@@ -2,7 +2,7 @@
 
 mod table;
 
-use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use cairn_meshlet::{
     Triangles,
@@ -15,13 +15,13 @@ use rayon::prelude::*;
 use crate::{
     Cause, Warning,
     color::linear_from_srgb,
-    error::{Result, ensure, in_order},
+    error::{Result, ensure},
     files::{self, Files},
     plain,
     polygon::Triangulator,
     text::finite,
     texture::Decoder,
-    vertices::{concat, split},
+    vertices::{check_size, concat, split},
 };
 use table::{Row, Table};
 
@@ -40,7 +40,7 @@ pub(crate) fn read(bytes: Vec<u8>, files: &Files) -> Result<Model<Triangles>> {
     for table in [named("face"), named("tristrips")].into_iter().flatten().filter(|table| table.element.count > 0) {
         faces.extend(read_faces(table, &surface.positions)?);
     }
-    plain::check_size(0, faces.iter().map(|faces| faces.indices.len()).sum())?;
+    check_size(0, faces.iter().map(|faces| faces.indices.len()).sum())?;
     let edges = named("edge").map_or(Ok(Vec::new()), |table| read_edges(table, surface.positions.len()))?;
     drop(text);
     drop(bytes);
@@ -139,7 +139,7 @@ fn index(value: f64, vertices: usize) -> Result<u32> {
 }
 
 fn read_vertices(table: &Table) -> Result<(Triangles, DVec3)> {
-    plain::check_size(table.element.count, 0)?;
+    check_size(table.element.count, 0)?;
     let column = |names: &[&str]| table.column(names, false).map(|(column, _)| column);
     let three = |names: [&[&str]; 3]| Some([column(names[0])?, column(names[1])?, column(names[2])?]);
     let position = three([&["x"], &["y"], &["z"]]).ok_or_else(|| Cause::malformed("its vertices lack x, y or z"))?;
@@ -240,13 +240,12 @@ fn read_textures(comments: &[String], has_colors: bool, files: &Files) -> Result
         |name| Some((files.companion(files.model, name).inspect_err(|why| files.leave_out(name, why)).ok()?, name));
     let found: Vec<_> = names.take(1 << 16).map(find).collect();
 
-    let decoder = Decoder::new(files);
-    let wanted: BTreeMap<_, _> = found.iter().flatten().cloned().collect();
-    let decoded = in_order(
-        wanted.par_iter().map(|(path, name)| Ok::<_, Cause>(decoder.file(name, path)?.map(|texture| (path, texture)))),
-    )?;
-    let (paths, textures): (Vec<_>, Vec<_>) = decoded.into_iter().flatten().unzip();
-    let material = |found: &Option<(_, _)>| match found.as_ref().and_then(|(path, _)| paths.binary_search(&path).ok()) {
+    let wanted = found.iter().flatten().map(|(path, name)| (path.as_path(), *name));
+    let (paths, textures) = Decoder::new(files).files(wanted.collect())?;
+    let material = |found: &Option<(PathBuf, _)>| match found
+        .as_ref()
+        .and_then(|(path, _)| paths.binary_search(&path.as_path()).ok())
+    {
         Some(texture) => {
             Material { base_color_texture: Some(TextureRef::new(texture as u32)), ..plain::default_material(true) }
         }

@@ -261,3 +261,48 @@ fn turning_z_up_takes_animation_cameras_and_lights_along() {
     };
     assert!(marks(&after).iter().zip(marks(&before)).all(|(after, before)| after.abs_diff_eq(turned(before), 1e-9)));
 }
+
+#[test]
+fn integers_may_look_like_decimals_and_the_last_of_two_keys_counts() {
+    let gltf = Gltf::rich();
+    for (plain, other) in [
+        (r#""count":4"#, r#""count":4.0"#),
+        (r#""componentType":5126"#, r#""componentType":5.126e3"#),
+        (r#""children":[1,2,3]"#, r#""children":[1.0,2.0,3.0]"#),
+        (r#""mode":2"#, r#""mode":1,"mode":2"#),
+        (r#""camera":0"#, r#""camera":0,"children":null"#),
+    ] {
+        assert!(gltf.text().contains(plain), "{plain}");
+        assert_eq!(model("a.gltf", gltf.text().replace(plain, other)), gltf.model(), "{other}");
+    }
+    let error = Folder::new().read("a.gltf", gltf.text().replace(r#""count":4"#, r#""count":4.5"#)).unwrap_err();
+    assert!(error.to_string().contains("4.5"), "{error}");
+}
+
+#[test]
+fn a_later_minor_version_is_read_unless_the_file_needs_it() {
+    let mut gltf = Gltf::new(&TRIANGLE);
+    gltf.json["asset"] = json!({"version": "2.3", "minVersion": "2.0"});
+    assert_eq!(gltf.model().placed_triangles(), 1);
+    gltf.json["asset"]["minVersion"] = "2.1".into();
+    let error = Folder::new().read("a.glb", gltf.glb()).unwrap_err();
+    assert!(error.to_string().contains(r#"glTF version "2.1""#), "{error}");
+}
+
+#[test]
+fn a_hidden_node_keeps_its_camera_and_loses_its_light() {
+    let mut gltf = Gltf::rich();
+    gltf.json["nodes"][0]["extensions"] = json!({"KHR_node_visibility": {"visible": false}});
+    let model = Folder::new().read("a.glb", gltf.glb()).unwrap().model;
+    assert_eq!((model.cameras.len(), model.lights.len(), model.instances.len()), (1, 0, 0));
+}
+
+#[test]
+fn points_add_their_emission_and_obey_their_mask() {
+    let mut gltf = Gltf::new(&TRIANGLE);
+    gltf.attribute("COLOR_0", &[0.4f32, 0.5, 0.6].map(|alpha| [1.0, 0.0, 0.0, alpha]), FLOAT, "VEC4");
+    gltf.primitive()["mode"] = 0.into();
+    gltf.material(json!({"emissiveFactor": [0, 0, 1], "alphaMode": "MASK"}), json!({}));
+    let colors = Vec::from_iter(gltf.model().meshes[0].points.iter().map(|point| point.color));
+    assert_eq!(colors, [[255, 0, 255, 0], [255, 0, 255, 255], [255, 0, 255, 255]]);
+}
