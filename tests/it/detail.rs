@@ -44,7 +44,7 @@ fn assert_keeps_coverage(mesh: Triangles, tumble: bool) {
     model.materials[0].double_sided = true;
     let (mut rig, mut stage, random) = (rig(), Stage::new(model), &mut shapes::random(1));
     // More copies of the smaller ones, so that chance plays little part.
-    for (side, pixels) in [(1, 64), (2, 32), (4, 16), (6, 8), (10, 4)] {
+    for (side, pixels) in [(1, 64), (2, 32), (4, 16), (10, 8), (20, 4)] {
         (0..stage.model.instances.len()).rev().for_each(|instance| stage.remove(instance));
         for copy in 0..side * side {
             let cell = DVec3::new(f64::from(copy % side), f64::from(copy / side), 0.0) - f64::from(side - 1) / 2.0;

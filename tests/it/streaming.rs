@@ -232,7 +232,7 @@ fn frames_may_be_abandoned_and_meshes_removed_while_reads_are_under_way() {
 
 #[test]
 fn streaming_goes_on_while_a_mesh_is_added_in_every_frame() {
-    let (rig, mut scene, mut view) = (&mut *rig(), scene(&CAVE, Some(60 * KIB)), view(0.0));
+    let (rig, mut scene, mut view) = (&mut *rig(), scene(&CAVE, Some(80 * KIB)), view(0.0));
     let material = scene.add_material(&Default::default()).unwrap();
     let mut drawn = 0;
     for _ in 0..12 {

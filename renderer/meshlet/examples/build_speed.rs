@@ -1,11 +1,11 @@
-//! Times the builder beside meshoptimizer's `clod_build`, on a rock of a million triangles and on many tiny meshes.
+//! Times the builder beside meshoptimizer's `clod_build`, on a rock of a million triangles, and alone on awkward inputs.
 //!
 //! `RAYON_NUM_THREADS` limits the builder's threads. `clod_build` has one.
 
 use std::time::Instant;
 
 use cairn_meshlet::model::{Model, ModelMesh};
-use cairn_meshlet::{BuildOptions, Mesh};
+use cairn_meshlet::{BuildOptions, Mesh, Triangles};
 use meshopt::{ClodMesh, VertexDataAdapter};
 
 #[expect(dead_code, reason = "the tests use the other shapes")]
@@ -35,9 +35,21 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         theirs / ours
     );
 
-    let meshes = (0..100_000).map(|seed| ModelMesh::new("", shapes::rubble(seed, 2), vec![0; 2])).collect();
-    let (model, start) = (Model { meshes, ..Model::default() }, Instant::now());
-    model.build(&options, |_| {})?;
-    println!("100,000 meshes of two boxes: {:.3} s", start.elapsed().as_secs_f64());
+    let patches = (0..rock.indices.len() / 3).map(|triangle| (triangle / 200) as u16).collect();
+    let many = |count, boxes| (0..count).map(|seed| shapes::rubble(seed, boxes)).collect();
+    let inputs: [(&str, &dyn Fn() -> Vec<Triangles>); 6] = [
+        ("the rock in 5,000 materials", &|| vec![Triangles { materials: Vec::clone(&patches), ..rock.clone() }]),
+        ("the rock unwelded and flat", &|| vec![shapes::faceted(&rock)]),
+        ("a million loose triangles", &|| vec![shapes::leaves(1, 500_000, 4.0)]),
+        ("a tangle of 100,000", &|| vec![shapes::tangle(1, 100_000)]),
+        ("100,000 meshes of two boxes", &|| many(100_000, 2)),
+        ("10,000 meshes of ten boxes", &|| many(10_000, 10)),
+    ];
+    for (name, make) in inputs {
+        let meshes = make().into_iter().map(|mesh| ModelMesh::new("", mesh, Vec::new())).collect();
+        let (model, start) = (Model { meshes, ..Model::default() }, Instant::now());
+        model.build(&options, |_| {})?;
+        println!("{name:28} {:.3} s", start.elapsed().as_secs_f64());
+    }
     Ok(())
 }

@@ -43,11 +43,14 @@ pub(super) fn cut(patch: &Patch, options: &BuildOptions) -> Vec<Cluster> {
             let vertex = |member: usize| patch.vertex(wedges[members[member] as usize]);
             clusters.push(Cluster::new(members.len(), vertex, triangles, material));
         };
-        // A surface has half as many vertices as triangles. Loose boxes have two thirds, and leaves far more.
-        if positions.len() * 100 < run.len() * 65 {
+        let (vertices, most) = (options.max_vertices as usize, options.max_triangles as usize);
+        if positions.len() <= vertices && run.len() <= most {
+            let triangles: Vec<[u8; 3]> = run.iter().map(|triangle| triangle.map(|corner| corner as u8)).collect();
+            emit(&Vec::from_iter(0..positions.len() as u32), &triangles);
+        } else if positions.len() * 100 < run.len() * 65 {
+            // A surface has half as many vertices as triangles. Loose boxes have two thirds, and leaves far more.
             grow(run, &positions, options, emit);
         } else {
-            let (vertices, most) = (options.max_vertices as usize, options.max_triangles as usize);
             // A meshlet that is half full may stop rather than jump to distant triangles.
             let least = (most.min(vertices) / 2).max(1);
             let meshlets =

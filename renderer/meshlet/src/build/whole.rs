@@ -16,8 +16,10 @@ use crate::{Bounds, Group};
 const ROOT_TRIANGLES: usize = 12;
 /// A source with no more triangles than this gets no other level: the cost of drawing it is in its meshlets.
 const FEW_TRIANGLES: usize = 32;
-/// The levels for each halving, once the mesh is down to this share of its source and they add little to its size.
-const STEPS: (u32, usize) = (3, 8);
+/// The levels for each halving, once they add little to the mesh's size.
+const STEPS: u32 = 3;
+/// That is when it is down to an eighth of its source, and to this many triangles.
+const STEPS_FROM: usize = 1500;
 /// A level whose error is within this factor of the next one's would hardly ever be drawn.
 const WORTHWHILE: f32 = 1.06;
 /// The share by which the cover of one view may be off at any size, and the share by which it may at the least size.
@@ -60,7 +62,7 @@ impl Builder<'_> {
     /// Ever coarser forms of a mesh that is `size` across, with their errors from the source.
     fn whole_forms(&self, patch: &Patch, inherited: f32, size: f32, whole: &Whole) -> Vec<Form> {
         let (count, locked) = (patch.triangles.len(), vec![false; patch.positions.len()]);
-        let steps = if count * STEPS.1 <= self.source.triangle_count() { STEPS.0 } else { 1 };
+        let steps = if count <= STEPS_FROM.min(self.source.triangle_count() / 8) { STEPS } else { 1 };
         let goal = Goal { least: ROOT_TRIANGLES, inherited, steps, most_shrink: 3, source: self.source };
         let mut kept: Vec<Form> = Vec::new();
         for mut form in simplify::simplify(patch, &locked, &goal).into_iter().rev() {
