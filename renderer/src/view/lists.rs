@@ -1,6 +1,6 @@
 //! How long a view's lists are: as long as its scene can need, or else as long as its recent frames wanted.
 
-use cairn_shaders::layout::geometry::{Bin, COMPUTE_ROW, Counters, GROUP_SIZE, Work};
+use cairn_shaders::layout::geometry::{Bin, COMPUTE_ROW, Counters, GROUP_SIZE, SINGLES_PER_SPAN, Work};
 
 use super::ListLimits;
 use super::peak::Peak;
@@ -53,7 +53,7 @@ impl Lists {
         Lengths {
             slots,
             early_slots,
-            spans,
+            spans: spans.min(slots / SINGLES_PER_SPAN),
             triangles: (u64::from(slots) << triangle_bits)
                 .min(triangles.min(limits.triangles.clamp(1, MOST_TRIANGLES)).into()) as u32,
             triangle_bits,
@@ -69,7 +69,7 @@ impl Lists {
             let spilled = phase.draws[Bin::Spilled as usize].instance_count.min(1 << 20);
             overflowed |= phase.coarsening > 0;
             slots += phase.demand.iter().fold(phase.slots, |most, &demand| most.max(demand));
-            spans = spans.max(count(Work::Spans).min(1 << 23));
+            spans = spans.max(count(Work::Spans).max(count(Work::Singles) / SINGLES_PER_SPAN).min(1 << 22));
             triangles = triangles
                 .max(phase.draws[Bin::Triangles as usize].vertex_count / 3 + count(Work::Tiles) + 32 * spilled);
         }

@@ -13,8 +13,8 @@ layout(constant_id = 0) const uint ATTEMPT = ATTEMPT_FIRST;
 // False if no pass has listed the batches, and all are to be tested.
 layout(constant_id = 1) const bool LISTED = true;
 
-// An instance with no more groups than this selects them here, which is all that a distant one needs.
-const uint FEW_GROUPS = 2;
+// An instance with no more groups than this, as a distant one has, lists them singly.
+const uint FEW_GROUPS = 8;
 const uint LAST_STEP = COARSENING_STEPS - 1u;
 
 shared uint deferred[2];
@@ -57,18 +57,26 @@ uvec2 candidate_groups(Placement placement, Mesh mesh, float threshold) {
     return groups;
 }
 
+// Lists as many of some groups as there is room for, and takes those off their start.
+void list_groups(uint list, uint slot, inout uvec2 groups) {
+    uint length = span_length(list), limit = span_limit(list), count = divide_up(groups.y - groups.x, length);
+    // Counting on past the limit tells the next frames how much room they need, but the count may not wrap.
+    if (PHASE.lists[list].count >= 1u << 26) return;
+    uint span = reserve(push.phase, list, count, LIST_WORKGROUP / length, limit);
+    for (uint end = min(span + count, limit); span < end; span++, groups.x += length) {
+        push.spans.at[spans_start(list) + span] = uvec2(slot, groups.x | min(groups.y - groups.x, length) - 1u << 27);
+    }
+}
+
 void select_groups(uint slot, Placement placement, Mesh mesh, uint coarsening) {
     if (is_dropped(diameter_in_pixels(placement, mesh), coarsening)) return;
     uvec2 groups = candidate_groups(placement, mesh, lod_threshold(coarsening));
 
-    if (ATTEMPT == ATTEMPT_FIRST && groups.y - groups.x > FEW_GROUPS && PHASE.lists[WORK_SPANS].count < VIEW.span_limit) {
-        uint count = divide_up(groups.y - groups.x, GROUP_SIZE);
-        uint span = reserve(push.phase, WORK_SPANS, count, SPANS_PER_WORKGROUP, VIEW.span_limit);
-        for (uint end = min(span + count, VIEW.span_limit); span < end; span++, groups.x += GROUP_SIZE) {
-            push.spans.at[span] = uvec2(slot, groups.x | min(groups.y - groups.x, GROUP_SIZE) - 1u << 27);
-        }
+    if (ATTEMPT == ATTEMPT_FIRST) {
+        if (groups.y - groups.x > FEW_GROUPS) list_groups(WORK_SPANS, slot, groups);
+        else list_groups(WORK_SINGLES, slot, groups);
     }
-    // Whatever found no room among the spans is selected here too, only more slowly.
+    // Whatever found no room is selected here, only more slowly.
     for (uint group = groups.x; group < groups.y; group++) {
         if (ATTEMPT == ATTEMPT_FIRST && ran_out_of_slots()) break;
         uint verdict = select_group(slot, placement, group, coarsening);

@@ -32,6 +32,11 @@ uint append(uint list, uint per_workgroup) { return reserve(push.phase, list, 1u
 // Two lists of slots share one array, the second from its end.
 uint from_end(uint entry) { return VIEW.slot_limits.y - 1u - entry; }
 
+// The most groups in an entry of the list of spans or of singles, the most entries, and where the first is.
+uint span_length(uint list) { return list == WORK_SPANS ? GROUP_SIZE : 1u; }
+uint span_limit(uint list) { return VIEW.span_limit * (list == WORK_SPANS ? 1u : SINGLES_PER_SPAN); }
+uint spans_start(uint list) { return list == WORK_SPANS ? 0u : VIEW.span_limit; }
+
 // Where a list of visible meshlets starts, and how many invocations each of them gets.
 uint meshlets_start(uint list) { return (list - WORK_MESHLETS) * VIEW.slot_limits.y; }
 #define LANES_FOR(list) (list == WORK_TINY_MESHLETS ? TINY_LANES : list == WORK_MEDIUM_MESHLETS ? MEDIUM_MESHLET : TRIANGLES_WORKGROUP)

@@ -11,8 +11,8 @@ use super::{Ptr, PtrMut};
 
 /// The most meshlets in a group, and the most groups in a span.
 pub const GROUP_SIZE: u32 = 32;
-/// Spans in one workgroup.
-pub const SPANS_PER_WORKGROUP: u32 = 4;
+/// The list of single groups is this many times as long as the list of spans.
+pub const SINGLES_PER_SPAN: u32 = 4;
 /// Meshlets in one task workgroup.
 pub const TASK_WORKGROUP: u32 = 32;
 /// The most vertices, and the most triangles, of a tiny meshlet.
@@ -94,6 +94,8 @@ pub enum Work {
     Batches,
     /// Runs of groups to test.
     Spans,
+    /// Single groups to test, of instances that have too few to fill a span.
+    Singles,
     /// The batches again, if the slots ran out.
     Recovery,
     /// Groups and meshlets that the early phase found hidden. Only the late phase has these.
@@ -156,7 +158,7 @@ pub struct Draw {
 #[repr(C)]
 pub struct Phase {
     /// By [`Work`].
-    pub lists: [List; 10],
+    pub lists: [List; 11],
     /// By [`Bin`].
     pub draws: [Draw; 6],
     /// Slots taken.
@@ -234,6 +236,7 @@ pub struct GeometryPush {
     /// The entries of [`Work::Batches`].
     pub batches: PtrMut<u32>,
     /// The entries of [`Work::Spans`]: an instance, and its first group in 27 bits under the count less one.
+    /// Those of [`Work::Singles`] follow, in the same form.
     pub spans: PtrMut<UVec2>,
     /// The entries of [`Work::Deferred`]: a meshlet's slot, or a group's first with the top bit set.
     pub deferred: PtrMut<u32>,

@@ -1,6 +1,6 @@
 //! Tests meshlets and then their triangles in compute, and rasterizes there what is not left to the hardware.
 
-use cairn_framegraph::{COMPUTE, Frame};
+use cairn_framegraph::Frame;
 use cairn_shaders::layout::geometry::{MEDIUM_MESHLET, TINY_MESHLET, Work as List};
 use cairn_shaders::{MESHLETS_COMP, TILES_COMP, TRIANGLES_COMP, TRIANGLES_RASTER_COMP};
 
@@ -17,8 +17,12 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) {
     }
     let pipelines = &work.renderer.pipelines;
     let meshlets = pipelines.compute(&MESHLETS_COMP, &[]);
-    let (pass, declared) = work.pass(frame, "meshlets", COMPUTE, &[Use::Lists, Use::Occluders, Use::Visible], 1);
-    pass.record(move |cx| declared.dispatch(cx, meshlets, List::ComputeCandidates));
+    work.dispatch(
+        frame,
+        "meshlets",
+        &[Use::Lists, Use::Occluders, Use::Visible],
+        [Some((meshlets, List::ComputeCandidates))],
+    );
 
     let shader = if work.plan.compute_raster { &TRIANGLES_RASTER_COMP } else { &TRIANGLES_COMP };
     let variant = |list: List, vertices: u32, triangles: u32| {
@@ -33,12 +37,8 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) {
         variant(List::TinyMeshlets, TINY_MESHLET, TINY_MESHLET),
     ];
     let uses = [Use::Lists, Use::Visible, Use::Pixels];
-    let (pass, declared) = work.pass(frame, "triangles", COMPUTE, &uses, variants.len() as u32);
-    pass.record(move |cx| variants.into_iter().try_for_each(|(pipeline, list)| declared.dispatch(cx, pipeline, list)));
-
+    work.dispatch(frame, "triangles", &uses, variants.map(Some));
     if !work.plan.hardware_raster {
-        let tiles = pipelines.compute(&TILES_COMP, &[]);
-        let (pass, declared) = work.pass(frame, "tiles", COMPUTE, &uses, 1);
-        pass.record(move |cx| declared.dispatch(cx, tiles, List::Tiles));
+        work.dispatch(frame, "tiles", &uses, [Some((pipelines.compute(&TILES_COMP, &[]), List::Tiles))]);
     }
 }

@@ -22,23 +22,25 @@ pub(super) fn add<'a>(work: &mut Work<'a, '_>, frame: &mut Frame<'a>) {
     // A tighter test pays where every triangle that it saves would have gone to the hardware. A software driver
     // would take seconds to compile it.
     let taps = if work.plan.compute_raster || work.renderer.is_cpu() { PYRAMID_TAPS } else { 2 * PYRAMID_TAPS };
+    let instances =
+        |attempt: Attempt| pipelines.compute(&INSTANCES_COMP, &[attempt as u32, tests_batches.into(), taps]);
+    let groups = |list: List| (pipelines.compute(&GROUPS_COMP, &[list as u32]), list);
     let steps = [
-        ("instances", &INSTANCES_COMP, Attempt::First, List::Batches),
-        ("groups", &GROUPS_COMP, Attempt::First, List::Spans),
-        // These two have no workgroups unless the slots ran out.
-        ("measure", &INSTANCES_COMP, Attempt::Measure, List::Recovery),
-        ("retry", &INSTANCES_COMP, Attempt::Retry, List::Recovery),
+        ("instances", [Some((instances(Attempt::First), List::Batches)), None]),
+        ("groups", [List::Spans, List::Singles].map(groups).map(Some)),
     ];
-    let steps = &steps[..if work.plan.lengths.may_overflow { 4 } else { 2 }];
-    for (index, &(name, shader, attempt, list)) in steps.iter().enumerate() {
-        let pipeline = pipelines.compute(shader, &[attempt as u32, tests_batches.into(), taps]);
+    // These two have no workgroups unless the slots ran out.
+    let recovery = [("measure", Attempt::Measure), ("retry", Attempt::Retry)].into_iter();
+    let may_overflow = work.plan.lengths.may_overflow;
+    let recovery = recovery
+        .filter(|_| may_overflow)
+        .map(|(name, attempt)| (name, [Some((instances(attempt), List::Recovery)), None]));
+
+    let mut steps = steps.into_iter().chain(recovery).peekable();
+    while let Some((name, [first, second])) = steps.next() {
         // Deferred groups have their slots, so they can join the lists once nothing will empty those again.
-        let is_last = work.phase == Phase::Late && index + 1 == steps.len();
-        let deferred = is_last.then(|| pipelines.compute(&DEFERRED_COMP, &[]));
-        let (pass, declared) = work.pass(frame, name, COMPUTE, USES, 1 + u32::from(is_last));
-        pass.record(move |cx| {
-            declared.dispatch(cx, pipeline, list)?;
-            deferred.map_or(Ok(()), |deferred| declared.dispatch(cx, deferred, List::Deferred))
-        });
+        let is_last = work.phase == Phase::Late && steps.peek().is_none();
+        let deferred = is_last.then(|| (pipelines.compute(&DEFERRED_COMP, &[]), List::Deferred));
+        work.dispatch(frame, name, USES, [first, second, deferred]);
     }
 }

@@ -5,8 +5,8 @@ use std::mem::offset_of;
 use ash::vk;
 use bytemuck::Zeroable;
 use cairn_framegraph::{
-    BufferDesc, BufferHandle, BufferRef, Context, Frame, ImageDesc, ImageHandle, Indirect, Pass, Stages, Storage,
-    Transfer,
+    BufferDesc, BufferHandle, BufferRef, COMPUTE, Context, Frame, ImageDesc, ImageHandle, Indirect, Pass, Stages,
+    Storage, Transfer,
 };
 use cairn_shaders::layout::geometry::{self as layout, Bin, Counters, Draw, GeometryPush, List, Visible};
 use cairn_shaders::layout::scene::BATCH_SIZE;
@@ -15,10 +15,10 @@ use glam::UVec2;
 
 use super::depth::Depth;
 use super::{Geometry, MERGED_FORMAT, Target};
+use crate::Renderer;
 use crate::pipelines::{DEPTH_FORMAT, Pipeline, rows};
 use crate::scene::Tables;
 use crate::view::ViewFrame;
-use crate::{Renderer, Result};
 
 pub(super) const ID_FORMAT: vk::Format = vk::Format::R32_UINT;
 
@@ -97,7 +97,7 @@ impl<'a, 's> Work<'a, 's> {
         let sizes = [
             8 * batches,
             4 * batches,
-            8 * u64::from(lengths.spans),
+            8 * u64::from(lengths.spans * (1 + layout::SINGLES_PER_SPAN)),
             slots,
             slots,
             3 * slots,
@@ -175,6 +175,23 @@ impl<'a, 's> Work<'a, 's> {
         self.phase == Phase::Late || !self.plan.two_phases
     }
 
+    /// Adds a compute pass that runs each of some shaders over its list.
+    pub(super) fn dispatch<const N: usize>(
+        &mut self,
+        frame: &mut Frame<'a>,
+        name: &str,
+        uses: &[Use],
+        jobs: [Option<(Pipeline<'a>, layout::Work)>; N],
+    ) {
+        let (pass, declared) = self.pass(frame, name, COMPUTE, uses, jobs.iter().flatten().count() as u32);
+        pass.record(move |cx| {
+            let push = declared.push(cx);
+            jobs.into_iter().flatten().try_for_each(|(pipeline, list)| {
+                pipeline.dispatch_indirect(cx, &push, declared.counters, declared.offset(list))
+            })
+        });
+    }
+
     /// Starts a pass that will record this many dispatches or draws.
     pub(super) fn pass<'f>(
         &mut self,
@@ -242,10 +259,5 @@ impl Declared {
     /// Where in the counters the dispatch over a list is.
     pub(super) fn offset(&self, list: layout::Work) -> u64 {
         (phase_offset(self.phase) + offset_of!(layout::Phase, lists) + list as usize * size_of::<List>()) as u64
-    }
-
-    /// Runs a compute shader over a list.
-    pub(super) fn dispatch(&self, cx: &Context<'_>, pipeline: Pipeline<'_>, list: layout::Work) -> Result<()> {
-        pipeline.dispatch_indirect(cx, &self.push(cx), self.counters, self.offset(list))
     }
 }
