@@ -130,7 +130,6 @@ impl<'a> Grower<'a> {
         }
         while self.has_room(1) {
             // Near the middle, completing many triangles, and leaving few for which it would be needed again.
-
             let score =
                 |vertex: &Vertex, distance: f32| distance * (vertex.free - vertex.gain + 1) as f32 / vertex.gain as f32;
             match self.best(self.candidates.iter().copied(), self.sum / self.members.len() as f32, score) {

@@ -1,5 +1,7 @@
 //! How meshes look from a distance, where the error is a pixel.
 
+use std::collections::HashSet;
+
 use cairn_meshlet::Triangles;
 use glam::{Quat, Vec3};
 
@@ -121,6 +123,19 @@ fn the_last_levels_lie_close_together() {
         mesh.groups().iter().rev().map(|group| group.triangle_count).take_while(|&count| count < 1000).collect();
     let halvings = (counts[counts.len() - 1] as f32 / counts[0] as f32).log2();
     assert!(counts.len() as f32 > 2.0 * halvings, "{counts:?}");
+}
+
+#[test]
+fn a_rough_solid_keeps_one_normal_at_each_point() {
+    let mut rock = shapes::rock(3, 40);
+    let mut random = Random::new(8);
+    rock.positions.iter_mut().for_each(|position| *position *= 1.0 + 0.04 * random.unit());
+    let built = Decoded::new(shapes::build(&rock));
+    // The last group may be a box.
+    for meshlet in built.groups.iter().rev().skip(1).flatten() {
+        let points: HashSet<_> = meshlet.positions.iter().map(|position| position.as_ivec3()).collect();
+        assert_eq!(points.len(), meshlet.positions.len());
+    }
 }
 
 #[test]

@@ -77,7 +77,7 @@ impl<'a> Judge<'a> {
         offset: Vec3A,
         quadric: f32,
         discount: f32,
-        smooth: bool,
+        crease: bool,
     ) -> Option<(f32, Residual)> {
         let distance = offset.length_squared();
         let (mut size, mut longest, mut cost) = (0.0, 0.0f32, quadric);
@@ -126,7 +126,7 @@ impl<'a> Judge<'a> {
             shading.add_scaled(&self.shading[wedge as usize], -weight);
         }
         // A change of shade shows as much as the fan is wide.
-        let normal_weight = if smooth { NORMAL_WEIGHT } else { CREASE_WEIGHT };
+        let normal_weight = if crease { CREASE_WEIGHT } else { NORMAL_WEIGHT };
         cost += fan.size
             * (shading.normal.length_squared() * normal_weight + shading.color.length_squared() * COLOR_WEIGHT);
         if self.textured {

@@ -95,6 +95,8 @@ struct Point {
     open: bool,
     /// Whether it is inside a curved surface without seams, and may be adjusted.
     smooth: bool,
+    /// Whether it is on a seam or an open edge, and free to move.
+    crease: bool,
     /// Scales its costs if it is not smooth, to decide between parts that are otherwise alike.
     bias: f32,
     /// Residuals of removed points, times the sizes of their fans.
@@ -171,6 +173,7 @@ impl<'a> Simplifier<'a> {
             point.smooth = self.fan.flatness < 0.999_999 && self.fan.flatness > if shaded { 0.4 } else { SMOOTH };
             return point;
         }
+        point.crease = true;
         for (blade, side) in blades.iter().flat_map(|blade| [(blade, 0), (blade, 1)]) {
             let share = match blades.iter().find(|other| other.rim[1 - side] == blade.rim[side]) {
                 Some(other)
@@ -213,7 +216,7 @@ impl<'a> Simplifier<'a> {
     /// The cheapest move for the hub of the current fan.
     fn plan(&mut self) -> Option<Plan> {
         let (discount, hub) = (self.list_candidates(), self.fan.hub as usize);
-        let Point { smooth, open, .. } = self.points[hub];
+        let Point { smooth, open, crease, .. } = self.points[hub];
         let part = (!smooth && (open || self.fan.flatness < 0.9))
             .then(|| Part::new(&self.fan, self.patch.positions[hub], open));
         let mut best: Option<Plan> = None;
@@ -224,7 +227,7 @@ impl<'a> Simplifier<'a> {
                 break;
             }
             let to_beat = best.as_ref().map_or(f32::MAX, |best| best.cost);
-            if let Some((mut cost, residual)) = self.judge.assess(&self.fan, target, offset, bound, discount, smooth) {
+            if let Some((mut cost, residual)) = self.judge.assess(&self.fan, target, offset, bound, discount, crease) {
                 if let Some(part) = part.as_ref().filter(|_| cost < to_beat) {
                     cost = cost.max(discount * part.gap(offset, cost / discount, self.source));
                 }
@@ -342,7 +345,7 @@ impl<'a> Simplifier<'a> {
             }
         }
         for (index, (before, points, _)) in self.surface.triangles().enumerate() {
-            let sharp = points.map(|point| !self.points[point as usize].smooth);
+            let sharp = points.map(|point| self.points[point as usize].crease);
             if sharp != [false; 3]
                 && points.map(|point| point as usize) != self.patch.points(self.patch.triangles[before])
             {
