@@ -2,15 +2,13 @@
 
 use std::collections::VecDeque;
 
-use ash::vk;
-use cairn_renderer::framegraph::{ImageDesc, Transfer};
 use cairn_renderer::model::Material;
 use cairn_renderer::{BuildOptions, Instance, InstanceId, MaterialId, Mesh, MeshId, Scene};
 use glam::Vec3;
 use rand::RngExt;
 
 use crate::shapes::{self, Random};
-use crate::{Mode, Rig, Stage, scenes, swatch};
+use crate::{Mode, Rig, Stage, draw_unseen, scenes, swatch};
 
 /// Meshes in the scene at once. Every few frames the oldest gives way to a new one.
 const TENANTS: usize = 6;
@@ -78,12 +76,7 @@ pub fn endure(rig: &mut Rig, stretches: u32, frames: u32, largest: [u32; 2]) -> 
             view.size = largest.map(|side| random.random_range(side / 2..=side)).into();
         }
 
-        let mut frame = rig.gpu.graph.begin_frame().unwrap();
-        let outputs = rig.renderer.draw(&mut frame, &mut scene, &mut view).unwrap();
-        let mut picture = frame.image("picture", ImageDesc::d2(vk::Format::R8G8B8A8_UNORM, view.size.x, view.size.y));
-        rig.renderer.post_process(&mut frame, &mut view, &outputs.color, &mut picture).unwrap();
-        frame.pass("keep picture").keep().read(&picture, Transfer);
-        frame.submit().unwrap();
+        draw_unseen(rig.gpu.graph.begin_frame().unwrap(), &rig.renderer, &mut scene, &mut view).unwrap();
 
         let usage = &mut usages[(number / frames) as usize];
         usage.device = usage.device.max(rig.gpu.graph.device().allocated_bytes());
