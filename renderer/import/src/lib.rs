@@ -11,6 +11,7 @@
 //!
 //! Files are not trusted. Reading one never panics or uses the network, and takes memory in proportion to its size.
 
+mod alpha;
 mod color;
 mod error;
 mod export;
@@ -68,7 +69,9 @@ pub fn read(path: impl AsRef<Path>, options: &Options) -> Result<Imported, Error
     let model = files::size(path).and_then(|size| {
         let reader = reader?;
         error::ensure!(size > 0, "the file is empty");
-        reader(files::read(path)?, &files)
+        let mut model = reader(files::read(path)?, &files)?;
+        alpha::make_solids_opaque(&mut model);
+        Ok(model)
     });
     match model {
         Ok(model) => Ok(Imported { model, warnings: files.into_warnings() }),

@@ -306,3 +306,22 @@ fn points_add_their_emission_and_obey_their_mask() {
     let colors = Vec::from_iter(gltf.model().meshes[0].points.iter().map(|point| point.color));
     assert_eq!(colors, [[255, 0, 255, 0], [255, 0, 255, 255], [255, 0, 255, 255]]);
 }
+
+#[test]
+fn a_material_whose_alpha_is_one_everywhere_is_opaque() {
+    let mode = |name: &str, cutoff: f32, [factor, vertex]: [f32; 2], texel: u8| {
+        let mut gltf = Gltf::new(&TRIANGLE);
+        gltf.attribute("COLOR_0", &[1.0, 1.0, vertex].map(|alpha| [1.0, 1.0, 1.0, alpha]), FLOAT, "VEC4");
+        let image = gltf.embed(&[[255; 4], [9, 9, 9, texel]], ImageFormat::Png);
+        let color = json!({"baseColorFactor": [1, 1, 1, factor], "baseColorTexture": {"index": 0}});
+        gltf.material(json!({"pbrMetallicRoughness": color, "alphaMode": name, "alphaCutoff": cutoff}), image);
+        gltf.model().materials[0].alpha_mode
+    };
+    for (name, kept) in [("BLEND", AlphaMode::Blend), ("MASK", AlphaMode::Mask { cutoff: 1.0 })] {
+        assert_eq!(mode(name, 1.0, [1.0, 1.0], 255), AlphaMode::Opaque);
+        assert_eq!(mode(name, 1.0, [0.9, 1.0], 255), kept);
+        assert_eq!(mode(name, 1.0, [1.0, 0.9], 255), kept);
+        assert_eq!(mode(name, 1.0, [1.0, 1.0], 254), kept);
+    }
+    assert_eq!(mode("MASK", 1.5, [1.0, 1.0], 255), AlphaMode::Mask { cutoff: 1.5 });
+}
