@@ -126,3 +126,12 @@ fn a_feature_that_a_device_has_only_in_part_is_not_used() {
         assert_eq!(open(&saboteur, &GpuDesc::default()).unwrap().features(), left);
     }
 }
+
+#[test]
+fn a_loader_that_looks_for_an_instance_function_on_the_device_does_not_fail_validation() {
+    let rig = rig();
+    let (device, name) = (rig.gpu.graph.device(), c"vkGetPhysicalDeviceVideoEncodeQualityLevelPropertiesKHR");
+    // SAFETY: the device is of this instance, and any name may be looked up.
+    unsafe { device.instance().get_device_proc_addr(device.raw().handle(), name.as_ptr()) };
+    rig.assert_valid();
+}

@@ -21,6 +21,17 @@ struct Tally {
     errors: Vec<vk::Result>,
 }
 
+/// Mesa's drivers have headless surfaces, and NVIDIA's may not.
+fn can_run(saboteur: &Saboteur) -> bool {
+    // SAFETY: no layer is named.
+    let offered = unsafe { saboteur.entry().enumerate_instance_extension_properties(None) }.unwrap();
+    let is_offered = offered.iter().any(|found| found.extension_name_as_c_str() == Ok(ext::headless_surface::NAME));
+    if !is_offered {
+        eprintln!("not run: no driver has VK_EXT_headless_surface");
+    }
+    is_offered
+}
+
 /// Draws while the calls of this name with these numbers, from 1, give `result`.
 fn present(saboteur: &Saboteur, name: &'static str, numbers: std::ops::Range<u32>, result: vk::Result) -> Tally {
     let surface_extensions = &[khr::surface::NAME, ext::headless_surface::NAME];
@@ -72,6 +83,9 @@ fn present(saboteur: &Saboteur, name: &'static str, numbers: std::ops::Range<u32
 #[test]
 fn a_swapchain_that_no_longer_suits_its_surface_is_replaced_without_an_error() {
     let saboteur = Saboteur::hire();
+    if !can_run(&saboteur) {
+        return;
+    }
     for (call, numbers, result, shown, swapchains) in [
         (ACQUIRE, 3..4, vk::Result::ERROR_OUT_OF_DATE_KHR, 8, 2),
         (ACQUIRE, 3..99, vk::Result::ERROR_OUT_OF_DATE_KHR, 2, 12),
@@ -90,6 +104,9 @@ fn a_swapchain_that_no_longer_suits_its_surface_is_replaced_without_an_error() {
 #[test]
 fn any_other_failure_costs_one_frame_and_leaves_nothing() {
     let saboteur = Saboteur::hire();
+    if !can_run(&saboteur) {
+        return;
+    }
     let (lost, no_memory) = (vk::Result::ERROR_SURFACE_LOST_KHR, vk::Result::ERROR_OUT_OF_DEVICE_MEMORY);
     for (call, number, result) in [
         (ACQUIRE, 3, lost),

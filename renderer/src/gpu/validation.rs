@@ -45,6 +45,14 @@ pub(super) fn settings(checks: Checks) -> [vk::LayerSettingEXT<'static>; 7] {
 #[derive(Clone, Debug, Default)]
 pub struct ValidationLog(Arc<Mutex<Vec<String>>>);
 
+/// Warnings that are not about the program.
+const HARMLESS: [&CStr; 2] = [
+    // Lists the features that GPU-assisted validation has enabled for itself.
+    c"WARNING-Setting-Limit-Adjusted",
+    // A loader that is older than the driver looks for functions that it does not know on the device too.
+    c"WARNING-vkGetDeviceProcAddr-device",
+];
+
 /// A broken frame repeats its messages for as long as the program runs.
 const MOST_KEPT: usize = 100;
 
@@ -75,8 +83,7 @@ unsafe extern "system" fn receive(
     // SAFETY: the layer passes valid data, and `log` is the pointer from `messenger_info`, whose target is alive.
     let (id, message, log) =
         unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*log.cast::<Mutex<Vec<String>>>()) };
-    // This one only lists the features that GPU-assisted validation has enabled for itself.
-    if id == Some(c"WARNING-Setting-Limit-Adjusted") {
+    if id.is_some_and(|id| HARMLESS.contains(&id)) {
         return vk::FALSE;
     }
     let message = message.unwrap_or_default().to_string_lossy().into_owned();

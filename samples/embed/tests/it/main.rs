@@ -12,6 +12,8 @@ const SIZE: [u32; 2] = [160, 120];
 /// Returns what the program wrote to standard error. The layer writes to standard output.
 fn run(command: &mut Command) -> String {
     command.args(["--validate", "--frames", "3", "--width", &SIZE[0].to_string(), "--height", &SIZE[1].to_string()]);
+    // A loader that is older than the driver causes this warning by itself.
+    command.env("VK_LAYER_MESSAGE_ID_FILTER", "WARNING-vkGetDeviceProcAddr-device");
     let output = command.env("VK_LAYER_VALIDATE_SYNC", "1").output().unwrap();
     let [layer, program] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     assert!(output.status.success() && layer.is_empty(), "{layer}{program}");
