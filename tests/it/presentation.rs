@@ -1,5 +1,7 @@
 //! The frame graph's swapchain helper, on a surface that goes out of date, is lost, or runs out of memory.
 
+use std::ffi::CStr;
+use std::io::Write;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -9,6 +11,7 @@ use cairn_renderer::{Gpu, GpuDesc};
 use cairn_saboteur::Saboteur;
 use cairn_tests::Rig;
 
+const SURFACE_EXTENSIONS: &[&CStr] = &[khr::surface::NAME, ext::headless_surface::NAME];
 const ACQUIRE: &str = "vkAcquireNextImageKHR";
 const PRESENT: &str = "vkQueuePresentKHR";
 const CREATE: &str = "vkCreateSwapchainKHR";
@@ -22,20 +25,17 @@ struct Tally {
 }
 
 /// Mesa's drivers have headless surfaces, and NVIDIA's may not.
-fn can_run(saboteur: &Saboteur) -> bool {
-    // SAFETY: no layer is named.
-    let offered = unsafe { saboteur.entry().enumerate_instance_extension_properties(None) }.unwrap();
-    let is_offered = offered.iter().any(|found| found.extension_name_as_c_str() == Ok(ext::headless_surface::NAME));
-    if !is_offered {
-        eprintln!("not run: no driver has VK_EXT_headless_surface");
-    }
-    is_offered
+fn can_run() -> bool {
+    let opened = Gpu::new(&GpuDesc { surface_extensions: SURFACE_EXTENSIONS, ..GpuDesc::default() });
+    let Err(cause @ cairn_renderer::Error::NoSurfaceExtension(_)) = opened else { return true };
+    // Straight to the stream, since the harness hides what a passing test prints.
+    std::io::stderr().write_all(format!("A test of the swapchain DID NOT RUN: {cause}\n").as_bytes()).unwrap();
+    false
 }
 
 /// Draws while the calls of this name with these numbers, from 1, give `result`.
 fn present(saboteur: &Saboteur, name: &'static str, numbers: std::ops::Range<u32>, result: vk::Result) -> Tally {
-    let surface_extensions = &[khr::surface::NAME, ext::headless_surface::NAME];
-    let desc = GpuDesc { validate: Rig::validates(), surface_extensions, ..GpuDesc::default() };
+    let desc = GpuDesc { validate: Rig::validates(), surface_extensions: SURFACE_EXTENSIONS, ..GpuDesc::default() };
     // SAFETY: the saboteur hands every call on, or fails it as a driver may.
     let mut gpu = unsafe { Gpu::with_entry(saboteur.entry(), &desc) }.unwrap();
     let (entry, device, log) = (gpu.entry().clone(), gpu.graph.device().clone(), gpu.validation_log().clone());
@@ -83,7 +83,7 @@ fn present(saboteur: &Saboteur, name: &'static str, numbers: std::ops::Range<u32
 #[test]
 fn a_swapchain_that_no_longer_suits_its_surface_is_replaced_without_an_error() {
     let saboteur = Saboteur::hire();
-    if !can_run(&saboteur) {
+    if !can_run() {
         return;
     }
     for (call, numbers, result, shown, swapchains) in [
@@ -104,7 +104,7 @@ fn a_swapchain_that_no_longer_suits_its_surface_is_replaced_without_an_error() {
 #[test]
 fn any_other_failure_costs_one_frame_and_leaves_nothing() {
     let saboteur = Saboteur::hire();
-    if !can_run(&saboteur) {
+    if !can_run() {
         return;
     }
     let (lost, no_memory) = (vk::Result::ERROR_SURFACE_LOST_KHR, vk::Result::ERROR_OUT_OF_DEVICE_MEMORY);
